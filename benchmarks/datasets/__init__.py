@@ -1,0 +1,1 @@
+"""Where tables come from, and how their columns become a matrix."""

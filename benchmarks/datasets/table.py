@@ -1,0 +1,100 @@
+"""A regression table, whatever its source."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.errors import InputError
+
+MIN_ROWS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions of the rows to fit on and of the rows held out."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """What a synthetic table was drawn from."""
+
+    noise: str
+    train_rows: int
+    signal_to_noise: float
+    right_objectives: tuple[str, ...]
+    mean: np.ndarray
+    median: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Features, a float64 target, and the columns that have a role. Arrays hold one value per row.
+
+    Feature columns are numeric, datetime, or categorical with text labels. Missing values stay missing.
+    """
+
+    name: str
+    source: str
+    """Where the table came from, with no credentials and no folder of the user's machine."""
+    features: pd.DataFrame
+    target: np.ndarray
+    target_name: str
+    rows: np.ndarray
+    """0-based position of each record in the source table."""
+    weights: np.ndarray | None = None
+    exposure: np.ndarray | None = None
+    """Where set, `target` is already per unit of exposure and `weights` already includes it."""
+    groups: np.ndarray | None = None
+    """Integer codes."""
+    times: np.ndarray | None = None
+    """Integer ranks; rows of one moment share a rank."""
+    monotone: dict[str, int] = field(default_factory=dict)
+    """+1 or -1 per constrained feature."""
+    source_folds: tuple[Split, ...] = ()
+    """The folds that the source prescribes, if any."""
+    truth: Truth | None = None
+    notes: tuple[str, ...] = ()
+    """Sentences on what loading did to the rows and columns."""
+    warnings: tuple[str, ...] = ()
+    """Sentences that the user should read before time is spent."""
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def take(self, positions: np.ndarray) -> Self:
+        """The given rows alone. The source's folds and truth describe the whole table, so they go."""
+        arrays = {name: array[positions] for name, array in self._arrays().items()}
+        return replace(self, features=self.features.iloc[positions], source_folds=(), truth=None, **arrays)  # type: ignore[arg-type]
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the values and roles."""
+        digest = hashlib.sha256(repr((list(self.features.columns), sorted(self.monotone.items()))).encode())
+        digest.update(pd.util.hash_pandas_object(self.features, index=False).to_numpy().tobytes())
+        for name, array in self._arrays().items():
+            digest.update(name.encode() + array.tobytes())
+        return digest.hexdigest()
+
+    def check(self, min_rows: int = MIN_ROWS) -> Self:
+        """Refuse a table that no comparison could be run on."""
+        target = f"The target {self.target_name!r} of {self.name}"
+        if len(self) < min_rows:
+            raise InputError(f"{self.name} has {len(self)} usable rows; give it at least {min_rows}.")
+        if self.features.shape[1] == 0:
+            raise InputError(f"{self.name} has no usable feature column; add one, or drop fewer.")
+        if not np.isfinite(self.target).all():
+            raise InputError(f"{target} holds infinite or missing values; correct or remove those rows.")
+        if np.ptp(self.target) == 0:
+            raise InputError(f"{target} is {self.target[0]:g} in every row; name a column that varies.")
+        return self
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        names = ("target", "rows", "weights", "exposure", "groups", "times")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
