@@ -1,0 +1,122 @@
+"""Outer folds and the inner splits within them. Nothing here reads the target to place a row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
+
+from benchmarks import weighted
+from benchmarks.datasets.table import Split, Table
+from benchmarks.errors import InputError
+from benchmarks.metrics import Actuals, prediction_floor
+
+ALL_ROWS = -1
+"""The number of the fold that trains on every row and has no test rows: the source of advice and models."""
+
+HOLD_OUT_FROM = 20_000
+"""From this many training rows up, one hold-out of a fifth replaces inner cross-validation."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """An outer fold. All positions, the inner ones too, point into the table."""
+
+    number: int
+    train: np.ndarray
+    test: np.ndarray
+    inner: tuple[Split, ...]
+    ordered: bool = False
+    """Whether inner splits validate on the future, so that no inner model has seen the latest rows."""
+
+    @cached_property
+    def validation(self) -> np.ndarray:
+        """The inner splits' held-out rows, one split after another."""
+        return np.concatenate([split.test for split in self.inner])
+
+    def actuals(self, table: Table, positions: np.ndarray) -> Actuals:
+        """These rows, ready to score."""
+        floor = prediction_floor(table.target[self.train])
+        return Actuals(table.target[positions], weighted.take(table.weights, positions), floor)
+
+
+class Splitter:
+    """Splits any rows of one table by its time, its groups, or its repeated rows."""
+
+    def __init__(self, table: Table, seed: int) -> None:
+        self._table, self._seed = table, seed
+        if table.times is not None:
+            self._keys, self.rule = table.times, "by time"
+        elif table.groups is not None:
+            self._keys, self.rule = table.groups, "by group"
+        elif (repeats := _unnatural_repeats(table.features)) is not None:
+            self._keys, self.rule = repeats, "at random, identical rows together"
+        else:
+            self._keys, self.rule = np.arange(len(table)), "at random"
+
+    def split(self, rows: np.ndarray, count: int) -> list[Split]:
+        """`count` splits of these rows."""
+        distinct, keys = np.unique(self._keys[rows], return_inverse=True)
+        by_time = self._table.times is not None
+        if len(distinct) < count + by_time:
+            raise InputError(
+                f"{self._table.name} is split {self.rule}, but some training rows hold only {len(distinct)} "
+                f"distinct values for {count} splits. Use fewer --folds, more rows, or a finer column."
+            )
+        if by_time:
+            cuts = (
+                TimeSeriesSplit(count).split(distinct)
+                if count > 1
+                else [np.array_split(np.arange(len(distinct)), 2)]
+            )
+            return [
+                Split(rows[keys < test[0]], rows[(keys >= test[0]) & (keys <= test[-1])]) for _, test in cuts
+            ]
+        if len(distinct) == len(rows):
+            parts = KFold(count, shuffle=True, random_state=self._seed).split(rows)
+        else:
+            # Unshuffled, GroupKFold balances fold sizes; relabelling the groups lets the seed break its ties.
+            labels = np.random.default_rng(self._seed).permutation(len(distinct))
+            parts = GroupKFold(count).split(rows, groups=labels[keys])
+        return [Split(rows[train], rows[test]) for train, test in parts]
+
+    def fold(self, number: int, split: Split, inner_folds: int) -> Fold:
+        """The outer fold for `split`, with its inner splits."""
+        distinct = len(np.unique(self._keys[split.train]))
+        by_time, large = self._table.times is not None, len(split.train) >= HOLD_OUT_FROM
+        # In time order only the later splits are kept: the early ones train on too little to resemble the fit.
+        count = (4 if large else 2 * inner_folds - 1) if by_time else (5 if large else inner_folds)
+        inner = self.split(split.train, max(min(count, distinct - by_time), 2 - by_time))
+        return Fold(number, split.train, split.test, tuple(inner[-1 if large else -inner_folds :]), by_time)
+
+    def all_rows(self, inner_folds: int) -> Fold:
+        """The fold that trains on every row."""
+        rows = np.arange(len(self._table))
+        return self.fold(ALL_ROWS, Split(rows, rows[:0]), inner_folds)
+
+
+def cap_rows(table: Table, max_rows: int | None, seed: int) -> Table:
+    """At most `max_rows` rows: the latest where there is a time, else a seeded sample."""
+    if max_rows is None or len(table) <= max_rows or table.truth is not None:
+        return table
+    order = np.random.default_rng(seed).permutation(len(table))
+    if table.times is not None:
+        order = order[np.argsort(-table.times[order], kind="stable")]
+    return table.take(np.sort(order[:max_rows]))
+
+
+def _unnatural_repeats(features: pd.DataFrame) -> np.ndarray | None:
+    """A key per distinct row, or None where rows do not repeat or repeat only as coarse features must.
+
+    Repeats are natural if shuffling each column on its own still leaves a quarter of them.
+    """
+    keys, distinct = pd.factorize(pd.util.hash_pandas_object(features, index=False))
+    repeats = len(keys) - len(distinct)
+    if repeats == 0:
+        return None
+    random, shuffled = np.random.default_rng(0), np.zeros(len(keys), dtype=np.uint64)
+    for _, values in features.items():
+        hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
+        shuffled = shuffled * np.uint64(1_000_003) ^ random.permutation(hashes)
+    return None if 4 * (len(keys) - len(pd.unique(shuffled))) >= repeats else keys
