@@ -20,7 +20,7 @@ from benchmarks.errors import InputError
 
 SAMPLE_ROWS = 5_000
 LARGEST = float(np.finfo(np.float32).max)
-DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datetime|timestamp)(?![a-z])|_at$)|[a-z]Date$")
+DATE_NAME = re.compile(r"(?i:(?<![a-z])(?<!to.)(date|datetime|timestamp)(?![a-z])|_at$|^day$)|[a-z]Date$")
 MARKS, ORDERS = {".", ","}, {"dmy", "mdy"}
 
 

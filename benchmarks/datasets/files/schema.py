@@ -39,6 +39,7 @@ class PredictionInput:
     features: pd.DataFrame
     kept: pd.DataFrame
     """The columns asked for, as the file has them."""
+    notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
 
@@ -65,7 +66,7 @@ def read_for_prediction(
     )
     parsed = _parse(schema, raw, options)
     warnings = (*raw.warnings, *(warning for each in parsed for warning in each.warnings))
-    return PredictionInput(_frame(parsed, index), kept, warnings)
+    return PredictionInput(_frame(parsed, index), kept, tuple(raw.notes), warnings)
 
 
 def _parse(schema: Schema, raw: RawTable, options: ReadOptions) -> list[Parsed]:
