@@ -88,5 +88,5 @@ def test_bad_input_names_the_cause(read, csv_text, columns, fields, message):
 
 
 def test_the_source_imports_no_heavy_library():
-    code = "import sys, benchmarks.datasets.files.source; sys.exit(bool({'pandas', 'duckdb'} & set(sys.modules)))"
+    code = "import sys, benchmarks.datasets.files.source; assert not {'pandas', 'duckdb'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", code], check=True)
