@@ -1,0 +1,1 @@
+"""Suites and presets: the YAML files, and the models that check them."""

@@ -77,7 +77,7 @@ class Encoder:
         parts = (part for column in self.columns for part in column.encode(features[column.name].iloc[rows]))
         for position, part in enumerate(parts):
             matrix[:, position] = part
-        return matrix
+        return np.ascontiguousarray(matrix)
 
 
 def _date_part(dates: pd.Series, part: str) -> pd.Series:

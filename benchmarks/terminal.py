@@ -1,0 +1,60 @@
+"""What every command shares: its console, its exit statuses, and how it shows an error."""
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import typer
+from rich.console import Console
+
+from benchmarks.errors import InputError, StoreError
+from benchmarks.store import redact
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+def console(stderr: bool = False) -> Console:
+    """A console on which users' text is never markup."""
+    plain = not (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=120 if plain else None)
+
+
+def say(message: str, style: str | None = None) -> None:
+    """Tell the user how things are going, on standard error and without breaking lines."""
+    console(stderr=True).print(message, style=style, soft_wrap=True)
+
+
+def report_folder(experiment: str) -> Path:
+    """Where an experiment's report goes unless told otherwise."""
+    return Path("reports", re.sub(r"[^\w.-]+", "_", experiment).strip(".") or "report")
+
+
+def new_app() -> typer.Typer:
+    """An application with plain help, which is quicker to load than rich's."""
+    return typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+
+
+def run_command(command: Callable[..., None], name: str) -> None:
+    """Run one command as a program."""
+    app = new_app()
+    app.command()(command)
+    run_app(app, name)
+
+
+def run_app(app: typer.Typer, name: str) -> None:
+    """Run a program, turning the errors that users can cure into a message and an exit status."""
+    try:
+        app(prog_name=name)
+    except InputError as error:
+        say(f"Error: {redact(str(error))}", "red")
+        sys.exit(BAD_INPUT)
+    except (StoreError, OSError) as error:
+        say(f"Error: {redact(str(error))} Finished work is kept; put that right and run the same command.", "red")
+        sys.exit(FAILED)

@@ -1,0 +1,21 @@
+"""The `lossbench` command. Each subcommand imports its heavy libraries only when it runs."""
+
+from analysis.command import report
+from benchmarks import terminal
+from runner.cli.diagnose import diagnose
+from runner.cli.listing import list_names
+from runner.cli.predict import predict
+from runner.cli.run import run
+
+
+def main(only: str | None = None) -> None:
+    """Run `lossbench`, or with `only="run"` `python -m runner`."""
+    if only:
+        terminal.run_command(run, "python -m runner")
+        return
+    app = terminal.new_app()
+    app.info.help = "Measure when a loss that fits the noise beats training on the business metric."
+    for name, command in {"run": run, "report": report, "diagnose": diagnose, "predict": predict}.items():
+        app.command(name)(command)
+    app.command("list")(list_names)
+    terminal.run_app(app, "lossbench")

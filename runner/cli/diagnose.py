@@ -1,0 +1,43 @@
+"""`lossbench diagnose`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from benchmarks import terminal
+from runner.cli import options
+
+
+def diagnose(
+    data: Annotated[Path, Option(metavar="FILE", help="Your table: CSV, TSV, Parquet or Excel.")],
+    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: reports/<file stem>-diagnosis.")] = None,
+    time_column: options.TimeColumn = None,
+    group_column: options.GroupColumn = None,
+    weight_column: options.WeightColumn = None,
+    exposure_column: options.ExposureColumn = None,
+    drop: options.Drop = None,
+    categorical: options.Categorical = None,
+    na_values: options.NaValues = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Fit a pilot to one table, and say which objective its residuals call for."""
+    table, _ = options.file_source(locals()).read(Path())
+    options.describe(table)
+
+    import numpy as np
+
+    from analysis.diagnosis_page import write_diagnosis
+    from analysis.terminal import print_diagnosis
+    from benchmarks import diagnosis
+
+    found = diagnosis.diagnose(table, np.arange(len(table)), seed=0)
+    console = terminal.console()
+    print_diagnosis(table.name, found, console)
+    page = write_diagnosis(table.name, found, out or terminal.report_folder(f"{table.name}-diagnosis"))
+    console.print(f"Plots: {page}", soft_wrap=True)

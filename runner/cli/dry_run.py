@@ -1,0 +1,35 @@
+"""`--dry-run`: the plan, and how long it would take."""
+
+from rich.table import Table
+
+from benchmarks import terminal
+from runner.cli.progress import duration
+from runner.estimate import estimate_seconds
+from runner.plan import Plan
+
+
+def print_plan(plan: Plan, experiment: str, cores: int) -> None:
+    """Show the plan. Nothing is written."""
+    console, budget = terminal.console(), plan.settings.budget
+    table = Table("dataset", "rows", "features", "folds", "cells", "does not apply", box=None)
+    cells = units = 0
+    for comparison in plan.comparisons:
+        count = len(comparison.objectives) * len(comparison.question.tuning_metrics)
+        cells, units = cells + count, units + len(comparison.units())
+        sizes = (len(comparison.table), comparison.table.features.shape[1], sum(len(f.test) > 0 for f in comparison.folds))
+        table.add_row(comparison.table.name, *(f"{size:,}" for size in (*sizes, count)), ", ".join(comparison.not_applicable))
+    console.print(table)
+    for label, names in {
+        "Objectives": [each.name for comparison in plan.comparisons for each in comparison.objectives],
+        "Tuning metrics": [each.name for comparison in plan.comparisons for each in comparison.question.tuning_metrics],
+        "Missing": list(plan.missing),
+    }.items():
+        if names:
+            console.print(f"{label}: {', '.join(dict.fromkeys(names))}")
+    console.print(
+        f"Experiment {experiment}: {cells:,} cells from {units:,} units, "
+        f"{budget.trials} trials a search of up to {budget.max_rounds:,} rounds."
+    )
+    console.print(
+        f"Estimated time from a fresh start: about {duration(estimate_seconds(plan.comparisons, cores))} on {cores} cores."
+    )

@@ -1,0 +1,43 @@
+"""`lossbench predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from benchmarks.errors import InputError
+from benchmarks.terminal import say
+from runner.cli import options
+
+
+def predict(
+    model: Annotated[Path, Option(metavar="DIR", help="A folder that --export wrote.")],
+    data: Annotated[Path, Option(metavar="FILE", help="The rows to predict.")],
+    out: Annotated[Path, Option(metavar="FILE", help="A .csv, .tsv or .parquet file to write.")],
+    keep: Annotated[options.Text, Option(metavar="A,B", help="Columns to copy beside the predictions.")] = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    decimal: options.Decimal = None,
+    date_order: options.DateOrder = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Predict each row of a file with an exported model."""
+    reading = options.file_source({**locals(), "target": "none"}).options
+
+    from benchmarks.datasets.files.schema import read_for_prediction
+    from runner.model import DATA_FOLDER, Model
+    from runner.predictions_file import check_format, write_predictions
+
+    check_format(out)
+    if out.exists() and data.exists() and out.samefile(data):
+        raise InputError("--out is the input file; name another, so that the rows are not lost.")
+    loaded = Model.load(model / DATA_FOLDER)
+    rows = read_for_prediction(data, loaded.description.columns, reading, options.names(keep))
+    if "prediction" in rows.kept:
+        raise InputError("--keep names a column called prediction, which the output needs; leave it out.")
+    for warning in rows.warnings:
+        say(f"Warning: {warning}", "yellow")
+    write_predictions(rows.kept.assign(prediction=loaded.predict_typed(rows.features)), out)
+    exposure = loaded.description.exposure_column
+    per = f" per unit of {exposure}" if exposure else ""
+    say(f"Wrote {len(rows.features):,} predictions of {loaded.description.target}{per} to {out}.")

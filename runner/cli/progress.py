@@ -1,0 +1,64 @@
+"""Showing how a sweep is going: a bar on a terminal, plain lines elsewhere."""
+
+import time
+from collections.abc import Sequence
+
+from rich.progress import BarColumn, TextColumn
+from rich.progress import Progress as Bar
+
+from benchmarks import terminal
+from runner.comparison import Comparison
+from runner.estimate import effort
+from runner.units import Unit
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+def duration(seconds: float) -> str:
+    """A rough length of time.
+
+    >>> duration(42), duration(200), duration(9000)
+    ('42 s', '3 min', '2.5 h')
+    """
+    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+class Progress:
+    """A sweep's watcher. The time left assumes that the pace so far holds, with units weighed by size."""
+
+    def __init__(self) -> None:
+        console = terminal.console(stderr=True)
+        text = TextColumn("{task.description}", markup=False)
+        self._bar = Bar(BarColumn(), text, console=console, transient=True, refresh_per_second=2)
+        self._task = self._bar.add_task("Starting")
+        self._live = console.is_terminal
+        self._units = self._units_done = 0
+        self._work = self._work_done = 0.0
+        self._start = self._last_line = time.monotonic()
+        if self._live:
+            self._bar.start()
+
+    def planned(self, comparison: Comparison, units: Sequence[Unit]) -> None:
+        self._units += len(units)
+        self._work += sum(effort(unit, comparison.table) for unit in units)
+
+    def ran(self, comparison: Comparison, unit: Unit) -> None:
+        now = time.monotonic()
+        self._units_done += 1
+        self._work_done += effort(unit, comparison.table)
+        left = (now - self._start) * max(self._work / self._work_done - 1, 0)
+        line = f"{self._units_done:,} of {self._units:,} units, about {duration(left)} left ({comparison.table.name})"
+        self._bar.update(self._task, description=line, total=self._work, completed=self._work_done)
+        if not self._live and now - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            self.say(line)
+
+    def say(self, message: str) -> None:
+        self._bar.console.print(message, soft_wrap=True)
+
+    def close(self) -> None:
+        """Take the bar away, and say what was done."""
+        if self._live:
+            self._bar.stop()
+        ran = f"Ran {self._units_done:,} of {self._units:,} units in {duration(time.monotonic() - self._start)}."
+        self.say(ran if self._units else "Nothing was left to run.")

@@ -1,0 +1,96 @@
+"""What a comparison's results amount to: strategies, a verdict, and the summary that is stored."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from benchmarks.metrics import Metric
+from benchmarks.records import Diagnosis, Failure, SearchRecord
+from benchmarks.splits import ALL_ROWS, Fold
+from benchmarks.strategies import Evidence, score_strategies
+from benchmarks.summaries import DatasetSummary, FailedUnit, FoldSize, Synthetic, Verdict
+from benchmarks.verdict import give_verdict
+from runner.comparison import Comparison
+from runner.units import Result
+
+
+class Findings:
+    """A comparison and those of its results that exist."""
+
+    def __init__(self, comparison: Comparison, results: Mapping[str, Result]) -> None:
+        self.comparison = comparison
+        self._results = {
+            (unit.fold.number, unit.objective.name if unit.objective else None): results[unit.identity]
+            for unit in comparison.units()
+            if unit.identity in results
+        }
+        unfinished = {unit.fold.number for unit in comparison.units() if unit.identity not in results}
+        self.whole_folds = [fold for fold in comparison.folds if fold.number not in unfinished]
+        self.complete = not unfinished
+        self.failures = tuple(
+            FailedUnit(fold=fold, objective=objective, reason=result.reason)
+            for (fold, objective), result in self._results.items()
+            if isinstance(result, Failure)
+        )
+
+    def searches(self, objective: str) -> dict[Fold, SearchRecord]:
+        """The objective's records, on the folds where every unit has been tried."""
+        results = {fold: self._results[fold.number, objective] for fold in self.whole_folds}
+        return {fold: result for fold, result in results.items() if isinstance(result, SearchRecord)}
+
+    def evidence(self, fold: Fold, metric: Metric) -> Evidence:
+        """What the strategies may see on this fold."""
+        comparison, diagnosis = self.comparison, self._results[fold.number, None]
+        assert not isinstance(diagnosis, SearchRecord)
+        searches = {
+            objective.name: result
+            for objective in comparison.objectives
+            if not objective.reference
+            and (comparison.shortlists is None or objective.name in comparison.shortlists[fold.number])
+            and isinstance(result := self._results.get((fold.number, objective.name)), SearchRecord | Failure)
+        }
+        tuned = [each.name for each in comparison.question.tuning_metrics]
+        return Evidence(metric, searches, tuned, diagnosis, fold.actuals(comparison.table, fold.validation))
+
+    def summary(self) -> DatasetSummary:
+        """The record of the whole comparison."""
+        comparison = self.comparison
+        table, metrics = comparison.table, comparison.question.business_metrics
+        return DatasetSummary(
+            name=table.name,
+            source=table.source,
+            checksum=table.checksum,
+            target_name=table.target_name,
+            rows=len(table),
+            source_rows=comparison.source_rows,
+            features=table.features.shape[1],
+            split_rule=comparison.split_rule,
+            folds=tuple(
+                FoldSize(fold=fold.number, train_rows=len(fold.train), test_rows=len(fold.test))
+                for fold in comparison.folds
+                if fold.number != ALL_ROWS
+            ),
+            synthetic=Synthetic(**asdict(table.truth)) if table.truth else None,
+            business_metrics=tuple(metric.name for metric in metrics),
+            cells=tuple(cell for objective in comparison.objectives for cell in comparison.cells(objective)),
+            not_applicable=dict(comparison.not_applicable),
+            failures=self.failures,
+            complete=self.complete,
+            diagnoses={fold: each for (fold, _), each in self._results.items() if isinstance(each, Diagnosis)},
+            outcomes=tuple(
+                outcome
+                for fold in self.whole_folds
+                if fold.number != ALL_ROWS
+                for metric in metrics
+                for outcome in score_strategies(self.evidence(fold, metric), fold.number, fold.actuals(table, fold.test))
+            ),
+            verdict=self._verdict(),
+            notes=table.notes,
+            warnings=table.warnings,
+        )
+
+    def _verdict(self) -> Verdict | None:
+        comparison, advice = self.comparison, self.comparison.question.advice
+        if advice is None or not self.complete:
+            return None
+        evidence = {fold: self.evidence(fold, advice.metric) for fold in comparison.folds}
+        return give_verdict(comparison.table, evidence, advice.strategy, comparison.budget.seed)

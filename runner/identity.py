@@ -1,0 +1,25 @@
+"""Identities: hashes of all that can change a result."""
+
+import hashlib
+import json
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+ENGINE_VERSION = 1
+"""Raise this with any change to the code that can change a result, so that old runs are not reused."""
+
+
+def identity(*parts: Any) -> str:
+    """A hash of JSON-like values and arrays."""
+
+    def plain(value: Any) -> str:
+        return hashlib.sha256(value.astype(np.int64).tobytes()).hexdigest() if isinstance(value, np.ndarray) else repr(value)
+
+    return hashlib.sha256(json.dumps(parts, default=plain, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def engine_versions() -> dict[str, str]:
+    """The versions that are part of every identity."""
+    return {"engine": str(ENGINE_VERSION), "xgboost": version("xgboost"), "optuna": version("optuna")}

@@ -1,0 +1,1 @@
+"""Writing to MLflow, and finding out what it already holds."""

@@ -1,0 +1,39 @@
+"""Taking hold of an experiment for the length of a sweep."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from benchmarks import store
+from benchmarks.errors import StoreError
+from benchmarks.summaries import Manifest
+from runner.identity import identity
+from runner.spool import Spool
+from runner.track.experiment import Experiment
+from runner.track.ledger import Ledger
+
+
+@contextmanager
+def session(
+    uri: str, name: str, manifest: Manifest, cache_dir: Path, say: Callable[[str], None]
+) -> Iterator[tuple[Ledger, Spool]]:
+    """The experiment's ledger and spool. A second runner on this machine waits its turn."""
+    if database := store.embedded_path(uri):  # the spool moves with the store
+        folder = store.embedded_artifacts(database) / ".spool" / identity(database.name, name)
+    else:
+        folder = cache_dir / "spool" / identity(store.redact(uri), name)
+    lock = FileLock(folder / "lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        say(f"Another runner is working on the experiment {name}; waiting for it to finish.")
+        lock.acquire()
+    except OSError as error:
+        raise StoreError(f"Cannot write to {folder} ({error.strerror}).") from error
+    try:
+        yield Ledger(Experiment(uri, name), manifest), Spool(folder)
+    finally:
+        lock.release()

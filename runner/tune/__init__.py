@@ -1,0 +1,1 @@
+"""One search: tuning one objective on one outer fold, for every tuning metric at once."""

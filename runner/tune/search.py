@@ -1,0 +1,133 @@
+"""The search itself: a pure function of the table, the fold, the objective, the metrics and the budget."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks import trees
+from benchmarks.boosting import Boosting
+from benchmarks.metrics import Metric
+from benchmarks.objectives import Objective
+from benchmarks.records import CellFold, Params, SearchRecord, Trial, Winner
+from configs.models import Budget
+from runner.tune.ensemble import FoldData, ensemble
+from runner.tune.race import Goals, Path, checkpoints, race
+from runner.tune.space import portfolio, search_space
+from runner.tune.studies import Studies
+
+
+@dataclass(frozen=True, eq=False)
+class _Leader:
+    """The best trial so far for one goal."""
+
+    trial: int
+    params: Params
+    rounds: int
+    score: float
+    first_split_score: float
+    validation: np.ndarray
+    models: list[Boosting]
+
+
+def search(
+    data: FoldData, objective: Objective, metrics: Sequence[Metric], budget: Budget, seconds: float = math.inf
+) -> SearchRecord:
+    """Tune `objective` for each metric, and predict the fold's test rows without reading their targets."""
+    groups = [metrics] if budget.share_trials else [[metric] for metric in metrics]
+    cells: dict[str, CellFold] = {}
+    for group in groups:
+        cells |= _Search(data, Goals(objective, group), budget).run(time.monotonic() + seconds / len(groups))
+    return SearchRecord(cells=cells)
+
+
+class _Search:
+    def __init__(self, data: FoldData, goals: Goals, budget: Budget) -> None:
+        self._data, self._goals, self._budget = data, goals, budget
+        self._rounds = checkpoints(budget.max_rounds)
+        self._validation = data.fold.actuals(data.table, data.fold.validation)
+        self._first_split = data.fold.actuals(data.table, data.fold.inner[0].test)
+        self._leaders: dict[int, _Leader] = {}
+
+    def run(self, deadline: float) -> dict[str, CellFold]:
+        objective, budget = self._goals.objective, self._budget
+        names = [metric.name for metric in self._goals.metrics]
+        space, first = search_space(objective, budget.max_rounds), portfolio(objective, budget.max_rounds, budget.trials)
+        studies = Studies(names, space, first, budget.seed)
+        trials: list[Trial] = []
+        while len(trials) < budget.trials and (not trials or time.monotonic() < deadline):
+            proposer, params = studies.ask()
+            scores, rounds, pruned = self._try(len(trials), params, deadline)
+            plain = dict(zip(names, scores[::2].tolist(), strict=True))
+            studies.tell(params, plain)
+            trials.append(
+                Trial(number=len(trials), proposed_by=proposer, params=params, rounds=rounds, pruned=pruned, scores=plain)
+            )
+        winners = self._winners()
+        return {
+            name: CellFold(plain=winners[2 * index], recentred=winners[2 * index + 1], trials=tuple(trials))
+            for index, name in enumerate(names)
+        }
+
+    def _try(self, number: int, params: Params, deadline: float) -> tuple[np.ndarray, int, bool]:
+        """Train one candidate. Returns its best score per goal, its rounds, and whether it was pruned."""
+        goals, leaders = self._goals, list(self._leaders.values())
+        paths = [Path(Boosting(split, goals.objective, params), self._rounds) for split in self._data.inner]
+        targets = np.full(len(goals), np.inf)
+        if leaders and self._budget.prune:
+            targets = np.array([leader.score for leader in leaders])
+            if len(paths) > 1:
+                # The other splits are trained only for a trial that beats some leader on the first.
+                bar = np.array([leader.first_split_score for leader in leaders])
+                best = race(paths[:1], self._rounds, goals, self._first_split, bar, deadline, True).min(axis=0)
+                if not (best < bar).any():
+                    estimate = targets * np.divide(best, bar, out=np.ones_like(bar), where=bar > 0)
+                    return estimate, paths[0].boosting.rounds, True
+
+        scores = race(paths, self._rounds, goals, self._validation, targets, deadline)
+        for goal, checkpoint in enumerate(scores.argmin(axis=0)):
+            score = scores[checkpoint, goal]
+            if goal not in self._leaders or score < self._leaders[goal].score * (1 - 1e-9):
+                self._leaders[goal] = _Leader(
+                    trial=number,
+                    params=params,
+                    rounds=self._rounds[checkpoint],
+                    score=score,
+                    first_split_score=goals.score(goal, self._first_split, paths[0].at(checkpoint)),
+                    validation=np.concatenate([path.at(checkpoint) for path in paths]),
+                    models=[path.boosting for path in paths],
+                )
+        return scores.min(axis=0), paths[0].boosting.rounds, False
+
+    def _winners(self) -> list[Winner]:
+        data, goals, floor = self._data, self._goals, self._validation.floor
+        tests = self._test_predictions() if len(data.fold.test) else {}
+        winners = []
+        for goal, leader in self._leaders.items():
+            metric, move = goals.metrics[goal // 2], goals.move(goal, self._validation, leader.validation)
+            winners.append(
+                Winner(
+                    trial=leader.trial,
+                    params=leader.params,
+                    rounds=leader.rounds,
+                    move=move,
+                    validation_score=leader.score,
+                    validation=metric.usable(move.apply(leader.validation), floor),
+                    test=metric.usable(move.apply(tests.get((leader.trial, leader.rounds), np.empty(0))), floor),
+                )
+            )
+        return winners
+
+    def _test_predictions(self) -> dict[tuple[int, int], np.ndarray]:
+        """By trial and rounds. A trial that wins several goals is refitted once."""
+        data = self._data
+        matrix = data.encoder.encode(data.table.features, data.fold.test)
+        refits: dict[int, Boosting] = {}
+        predictions = {}
+        for (trial, rounds), leader in {(each.trial, each.rounds): each for each in self._leaders.values()}.items():
+            if trial not in refits:
+                refits[trial] = Boosting(data.whole, self._goals.objective, leader.params)
+            predictions[trial, rounds] = trees.predict(ensemble(data.fold, leader.models, refits[trial], rounds), matrix)
+        return predictions
