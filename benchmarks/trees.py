@@ -23,6 +23,8 @@ def predict(parts: Sequence[Trees], matrix: np.ndarray) -> np.ndarray:
     """The parts' predictions for encoded rows, averaged by share."""
     total = np.zeros(len(matrix))
     for part in parts:
-        margin = part.booster.inplace_predict(matrix, (0, part.rounds), "margin", validate_features=False)
+        margin = part.booster.inplace_predict(
+            matrix, iteration_range=(0, part.rounds), predict_type="margin", validate_features=False
+        )
         total += part.share * part.scaling.predict(margin)
     return total

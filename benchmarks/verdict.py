@@ -28,7 +28,10 @@ def member_params(evidence: Evidence, choice: Choice) -> tuple[Params, ...]:
 
 def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str, seed: int) -> Verdict | None:
     """None where the strategy has no model on some fold."""
-    choices = {name: {fold: STRATEGIES[name](each) for fold, each in evidence.items()} for name in (strategy, *BASELINES)}
+    choices = {
+        name: {fold: STRATEGIES[name](each) for fold, each in evidence.items()}
+        for name in (strategy, *BASELINES)
+    }
     usable = [
         name
         for name, by_fold in choices.items()
@@ -40,17 +43,32 @@ def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str,
     final, advice = evidence[whole], choices[strategy][whole]
     metric = final.metric
     folds = [
-        TestRows(fold.test, fold.actuals(table, fold.test), {name: each.predict_test(choices[name][fold]) for name in usable})
+        TestRows(
+            fold.test,
+            fold.actuals(table, fold.test),
+            {name: each.predict_test(choices[name][fold]) for name in usable},
+        )
         for fold, each in evidence.items()
         if fold is not whole
     ]
 
-    scores = {name: float(np.mean([metric.score(fold.actuals, fold.predictions[name]) for fold in folds])) for name in usable}
+    scores = {
+        name: float(np.mean([metric.score(fold.actuals, fold.predictions[name]) for fold in folds]))
+        for name in usable
+    }
     resampled = resampled_scores(table, metric, folds, seed)
     gains = []
     for name in usable[1:]:
         low, high = np.quantile(resampled[name] - resampled[strategy], [0.025, 0.975])
-        gains.append(Gain(baseline=name, baseline_score=scores[name], gain=scores[name] - scores[strategy], low=low, high=high))
+        gains.append(
+            Gain(
+                baseline=name,
+                baseline_score=scores[name],
+                gain=scores[name] - scores[strategy],
+                low=low,
+                high=high,
+            )
+        )
 
     positions = np.concatenate([fold.positions for fold in folds])
     y, weights = table.target[positions], weighted.take(table.weights, positions)
@@ -67,7 +85,11 @@ def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str,
         f"On rows it had not seen, this rule ({strategy}) scored {metric.name} {_number(scores[strategy])}{unit}.",
         *(_gain(gain, STRATEGIES[gain.baseline](final), enough) for gain in gains),
         _totals(metric, total, weighted.mean(prediction - y, weights)),
-        *([] if level is None else [f"{coverage:.1%} of rows fell at or below their prediction; the aim is {level:.1%}."]),
+        *(
+            []
+            if level is None
+            else [f"{coverage:.1%} of rows fell at or below their prediction; the aim is {level:.1%}."]
+        ),
         f"Intervals are 95% paired bootstraps over {resampling_unit(table)}, conditional on the fitted models.",
     ]
     return Verdict(
@@ -99,7 +121,9 @@ def _reasons(final: Evidence, choice: Choice) -> Sequence[str]:
     if len(choice) > 1:
         why = f"this mix scored best on validation rows, of {tried}"
     elif choice == matched:
-        why = f"it is the metric's own objective, and none of the {tried} beat it by enough on validation rows"
+        why = (
+            f"it is the metric's own objective, and none of the {tried} beat it by enough on validation rows"
+        )
     else:
         why = f"it scored best on validation rows, of {tried}"
         if matched and not final.failed(matched) and (baseline := final.winner(matched[0]).validation_score):
@@ -108,7 +132,9 @@ def _reasons(final: Evidence, choice: Choice) -> Sequence[str]:
     if not isinstance(diagnosis, Diagnosis):
         return [f"Why: {why}."]
     doubt = "" if diagnosis.clear else f" (a close call with {diagnosis.runner_up})"
-    return [f"Why: {why}. The residuals look {diagnosis.distribution}{doubt}, which calls for {diagnosis.objective}."]
+    return [
+        f"Why: {why}. The residuals look {diagnosis.distribution}{doubt}, which calls for {diagnosis.objective}."
+    ]
 
 
 def _gain(gain: Gain, baseline: Choice, enough_units: bool) -> str:

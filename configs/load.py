@@ -31,7 +31,12 @@ def suite_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted((_FOLDER / "suites").glob("*.yaml"))}
 
 
-def load_settings(suite: str | None, preset: str = "quick", flags: Mapping[str, Any] | None = None, own_table: str | None = None) -> Settings:
+def load_settings(
+    suite: str | None,
+    preset: str = "quick",
+    flags: Mapping[str, Any] | None = None,
+    own_table: str | None = None,
+) -> Settings:
     """Flags win over the suite's block for the preset, that over the suite, and the suite over the preset."""
     known = presets()
     if preset not in known:
@@ -51,7 +56,9 @@ def load_settings(suite: str | None, preset: str = "quick", flags: Mapping[str, 
     values["datasets"] = [source for entry in _entries(values, "datasets") for source in _sources(entry)]
     for key in ("objectives", "tuning_metrics", "business_metrics"):
         values[key] = [_named(entry, key) for entry in _entries(values, key)]
-    defaults = known[preset].budget.model_dump() | ({"max_rows": None, **known[preset].own_table} if own_table else {})
+    defaults = known[preset].budget.model_dump() | (
+        {"max_rows": None, **known[preset].own_table} if own_table else {}
+    )
     budget = checked(Budget, defaults | overrides, "the budget")
     return Settings(
         name=own_table or path.stem,
@@ -86,7 +93,9 @@ def _suite_path(suite: str) -> Path:
 
 def _read(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_SUITE_BYTES:
-        raise InputError(f"{path.name} is over {MAX_SUITE_BYTES:,} bytes. --suite takes YAML; give a table with --data.")
+        raise InputError(
+            f"{path.name} is over {MAX_SUITE_BYTES:,} bytes. --suite takes YAML; give a table with --data."
+        )
     try:
         values = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except yaml.YAMLError as error:

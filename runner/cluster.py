@@ -19,11 +19,15 @@ class ClusterPool:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
+            raise InputError(
+                '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
+            ) from None
         try:
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise InputError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
+            raise InputError(
+                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
+            ) from error
         self._tables: dict[str, Any] = {}
         self._running: dict[str, Any] = {}
         self._order = count()
@@ -34,7 +38,9 @@ class ClusterPool:
             # A task, not scattered data: the scheduler can then hand the table out again when workers are lost.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._tables[table.checksum] = client.submit(_hold, table, key=f"table-{table.checksum}", priority=priority)
+                self._tables[table.checksum] = client.submit(
+                    _hold, table, key=f"table-{table.checksum}", priority=priority
+                )
         done: Future[None] = Future()
 
         def finish(remote: Any) -> None:

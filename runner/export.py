@@ -15,7 +15,17 @@ from benchmarks.errors import InputError
 from runner import model as model_module
 from runner.model import DATA_FOLDER, DESCRIPTION_FILE, FORMAT_VERSION, Model
 
-_NEEDED_TO_PREDICT = ("duckdb", "mlflow", "numpy", "pandas", "pyarrow", "pydantic", "python-calamine", "scipy", "xgboost")
+_NEEDED_TO_PREDICT = (
+    "duckdb",
+    "mlflow",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "pydantic",
+    "python-calamine",
+    "scipy",
+    "xgboost",
+)
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:

@@ -75,13 +75,17 @@ class Findings:
             not_applicable=dict(comparison.not_applicable),
             failures=self.failures,
             complete=self.complete,
-            diagnoses={fold: each for (fold, _), each in self._results.items() if isinstance(each, Diagnosis)},
+            diagnoses={
+                fold: each for (fold, _), each in self._results.items() if isinstance(each, Diagnosis)
+            },
             outcomes=tuple(
                 outcome
                 for fold in self.whole_folds
                 if fold.number != ALL_ROWS
                 for metric in metrics
-                for outcome in score_strategies(self.evidence(fold, metric), fold.number, fold.actuals(table, fold.test))
+                for outcome in score_strategies(
+                    self.evidence(fold, metric), fold.number, fold.actuals(table, fold.test)
+                )
             ),
             verdict=self._verdict(),
             notes=table.notes,

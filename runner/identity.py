@@ -15,7 +15,11 @@ def identity(*parts: Any) -> str:
     """A hash of JSON-like values and arrays."""
 
     def plain(value: Any) -> str:
-        return hashlib.sha256(value.astype(np.int64).tobytes()).hexdigest() if isinstance(value, np.ndarray) else repr(value)
+        return (
+            hashlib.sha256(value.astype(np.int64).tobytes()).hexdigest()
+            if isinstance(value, np.ndarray)
+            else repr(value)
+        )
 
     return hashlib.sha256(json.dumps(parts, default=plain, sort_keys=True).encode()).hexdigest()[:32]
 

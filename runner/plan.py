@@ -29,7 +29,10 @@ class Plan:
         """The plan as it is stored."""
         settings = self.settings
         datasets = {comparison.table.name: comparison.identity for comparison in self.comparisons}
-        packages = {name: version(name) for name in ("lossbench", "mlflow", "numpy", "pandas", "scikit-learn", "scipy")}
+        packages = {
+            name: version(name)
+            for name in ("lossbench", "mlflow", "numpy", "pandas", "scikit-learn", "scipy")
+        }
         return Manifest(
             identity=identity(datasets, sorted(self.missing), settings.name, settings.preset),
             suite=settings.name,
@@ -43,7 +46,11 @@ class Plan:
 
 
 def plan_suite(
-    settings: Settings, question: Question, context: LoadContext, names: Sequence[str], on_table: Callable[[Table], None]
+    settings: Settings,
+    question: Question,
+    context: LoadContext,
+    names: Sequence[str],
+    on_table: Callable[[Table], None],
 ) -> Plan:
     """Load the suite's datasets, or those in `names`, and plan each."""
     missing: dict[str, str] = {}
@@ -55,7 +62,9 @@ def plan_suite(
             missing[entry.label] = str(error)
     labels = Counter(source.label for source in sources)
     if not labels and not missing:
-        raise InputError(f"The suite {settings.name} has no `datasets:`; add some, or give a table with --data.")
+        raise InputError(
+            f"The suite {settings.name} has no `datasets:`; add some, or give a table with --data."
+        )
     for label in (label for label, count in labels.items() if count > 1):
         raise InputError(f"Two datasets are named {label}; give one of them another `name`.")
     for name in (name for name in names if name not in labels and not missing):

@@ -41,7 +41,10 @@ class Question:
 
 
 def pose(
-    settings: Settings, objectives: Sequence[str] = (), tuning_metrics: Sequence[str] = (), strategy: str | None = None
+    settings: Settings,
+    objectives: Sequence[str] = (),
+    tuning_metrics: Sequence[str] = (),
+    strategy: str | None = None,
 ) -> Question:
     """The suite's question, narrowed by the flags. With a `strategy` it asks for advice on the first metric."""
     suite = settings.suite
@@ -53,7 +56,9 @@ def pose(
             return get_metric(entry, suite.under_cost, suite.over_cost)
         _refuse_taken(entry, [*METRIC_NAMES, *MEASURES])
         function = UserFunction.load(entry.function, settings.folder)
-        return CustomMetric(entry.name, "its own", entry.matched, function, domain=Domain[entry.domain.upper()])
+        return CustomMetric(
+            entry.name, "its own", entry.matched, function, domain=Domain[entry.domain.upper()]
+        )
 
     def objective(entry: str | Custom) -> Objective:
         entry = _customs(suite.objectives).get(entry, entry) if isinstance(entry, str) else entry
@@ -86,12 +91,16 @@ def _customs(entries: Iterable[str | Custom]) -> dict[str, Custom]:
 
 def _refuse_taken(entry: Custom, taken: Iterable[str]) -> None:
     if entry.name in taken:
-        raise InputError(f"{entry.name} is a built-in name. Write {{name: my_{entry.name}, function: {entry.function}}}.")
+        raise InputError(
+            f"{entry.name} is a built-in name. Write {{name: my_{entry.name}, function: {entry.function}}}."
+        )
 
 
 def _distinct(items: Iterable[Named]) -> tuple[Named, ...]:
     by_name: dict[str, Named] = {}
     for item in items:
         if by_name.setdefault(item.name, item).fingerprint != item.fingerprint:
-            raise InputError(f"Two different functions are named {item.name}; give one of them another `name`.")
+            raise InputError(
+                f"Two different functions are named {item.name}; give one of them another `name`."
+            )
     return tuple(by_name.values())

@@ -81,14 +81,18 @@ class Sweep:
         self._submit(comparison, comparison.diagnoses())
         while self._running[comparison]:
             self._next()
-        return comparison.shortlisted({unit.fold.number: self.results[unit.identity] for unit in comparison.diagnoses()})
+        return comparison.shortlisted(
+            {unit.fold.number: self.results[unit.identity] for unit in comparison.diagnoses()}
+        )
 
     def _submit(self, comparison: Comparison, units: Sequence[Unit]) -> None:
         missing = [unit for unit in units if unit.identity not in self.results]
         self._running[comparison] = len(missing)
         self.watcher.planned(comparison, missing)
         for unit in missing:
-            future = self.pool.submit(unit, comparison.table, partial(self.results.__setitem__, unit.identity))
+            future = self.pool.submit(
+                unit, comparison.table, partial(self.results.__setitem__, unit.identity)
+            )
             future.add_done_callback(partial(self._note, comparison, unit))
 
     def _note(self, comparison: Comparison, unit: Unit, future: Future[None]) -> None:
@@ -133,7 +137,11 @@ class Sweep:
             comparison
             for comparison in started
             if comparison.table.name not in self.summaries
-            and all(unit.identity in self.results for unit in comparison.units() if unit.fold is comparison.folds[0])
+            and all(
+                unit.identity in self.results
+                for unit in comparison.units()
+                if unit.fold is comparison.folds[0]
+            )
         ]
         if self._unpublished and not self._store_away:
             self.ledger.experiment.refresh()  # the stop may have come in the middle of a write

@@ -29,7 +29,10 @@ def carry_out(request: Request) -> int:
             check_destination(request.export, request.overwrite)
         plan, schema = _plan(request)
         if not plan.comparisons or (plan.missing and request.require_all):
-            say("Error: required datasets are missing. Check the network or --openml-server, and run again.", "red")
+            say(
+                "Error: required datasets are missing. Check the network or --openml-server, and run again.",
+                "red",
+            )
             return FAILED
         units = sum(len(comparison.units()) for comparison in plan.comparisons)
         largest = max(comparison.table.features.memory_usage().sum() for comparison in plan.comparisons)
@@ -92,7 +95,9 @@ def _sweep(request: Request, plan: Plan, schema: Schema | None, pool: Pool) -> i
             from runner.refit import refit
 
             verdict, cores = summary.verdict, core_count(request.jobs)
-            model = refit(comparison, verdict.members, verdict.params, schema, cores, request.own_table.exposure_column)
+            model = refit(
+                comparison, verdict.members, verdict.params, schema, cores, request.own_table.exposure_column
+            )
             export(model, request.export, request.overwrite)
             uri = ledger.experiment.attach(comparison.identity, request.export, "model")
             say(f"Model: {request.export} (also logged as {uri})")

@@ -16,12 +16,22 @@ def print_plan(plan: Plan, experiment: str, cores: int) -> None:
     for comparison in plan.comparisons:
         count = len(comparison.objectives) * len(comparison.question.tuning_metrics)
         cells, units = cells + count, units + len(comparison.units())
-        sizes = (len(comparison.table), comparison.table.features.shape[1], sum(len(f.test) > 0 for f in comparison.folds))
-        table.add_row(comparison.table.name, *(f"{size:,}" for size in (*sizes, count)), ", ".join(comparison.not_applicable))
+        sizes = (
+            len(comparison.table),
+            comparison.table.features.shape[1],
+            sum(len(f.test) > 0 for f in comparison.folds),
+        )
+        table.add_row(
+            comparison.table.name,
+            *(f"{size:,}" for size in (*sizes, count)),
+            ", ".join(comparison.not_applicable),
+        )
     console.print(table)
     for label, names in {
         "Objectives": [each.name for comparison in plan.comparisons for each in comparison.objectives],
-        "Tuning metrics": [each.name for comparison in plan.comparisons for each in comparison.question.tuning_metrics],
+        "Tuning metrics": [
+            each.name for comparison in plan.comparisons for each in comparison.question.tuning_metrics
+        ],
         "Missing": list(plan.missing),
     }.items():
         if names:

@@ -29,12 +29,21 @@ def cell_scores(comparison: Comparison, folds: Mapping[Fold, CellFold], complete
         if any(metric.floored for metric in metrics):
             scores[store.FLOORED_SHARE] = weighted.mean(prediction <= actuals.floor)
         if table.truth:
-            for name, truth in ((store.DISTANCE_TO_MEAN, table.truth.mean), (store.DISTANCE_TO_MEDIAN, table.truth.median)):
+            for name, truth in (
+                (store.DISTANCE_TO_MEAN, table.truth.mean),
+                (store.DISTANCE_TO_MEDIAN, table.truth.median),
+            ):
                 scores[name] = weighted.mean((prediction - truth[fold.test]) ** 2) ** 0.5
         for name, score in scores.items():
             by_name.setdefault(name, {})[fold.number] = score
-    means = {store.metric_key(name): float(np.mean(list(scores.values()))) for name, scores in by_name.items()}
-    each = {store.metric_key(name, fold): score for name, scores in by_name.items() for fold, score in scores.items()}
+    means = {
+        store.metric_key(name): float(np.mean(list(scores.values()))) for name, scores in by_name.items()
+    }
+    each = {
+        store.metric_key(name, fold): score
+        for name, scores in by_name.items()
+        for fold, score in scores.items()
+    }
     return (means if complete else {}) | each
 
 
@@ -42,7 +51,9 @@ def write_cell(comparison: Comparison, folds: Mapping[Fold, CellFold], folder: P
     """Write the cell's artifacts into `folder`."""
     table = comparison.table
     without_arrays = {variant: set(_ARRAYS) for variant in _COLUMNS}
-    searches = {fold.number: cell.model_dump(mode="json", exclude=without_arrays) for fold, cell in folds.items()}
+    searches = {
+        fold.number: cell.model_dump(mode="json", exclude=without_arrays) for fold, cell in folds.items()
+    }
     (folder / store.SEARCH_FILE).write_text(json.dumps(searches))
     for part, file in _ARRAYS.items() if folds else ():
         tables = []
@@ -57,12 +68,16 @@ def write_cell(comparison: Comparison, folds: Mapping[Fold, CellFold], folder: P
                 columns["floor"] = np.full(len(positions), actuals.floor)
             tables.append(pa.table(columns))
         repeated = ["fold", "weight", "floor"]
-        pq.write_table(pa.concat_tables(tables), folder / file, use_dictionary=repeated, write_statistics=False)
+        pq.write_table(
+            pa.concat_tables(tables), folder / file, use_dictionary=repeated, write_statistics=False
+        )
 
 
 def read_cell(folder: Path) -> dict[int, CellFold]:
     """By fold, the records that `write_cell` was given."""
-    searches = {int(fold): cell for fold, cell in json.loads((folder / store.SEARCH_FILE).read_text()).items()}
+    searches = {
+        int(fold): cell for fold, cell in json.loads((folder / store.SEARCH_FILE).read_text()).items()
+    }
     for part, file in _ARRAYS.items():
         rows = pq.read_table(folder / file).to_pandas()
         for fold, cell in searches.items():

@@ -82,11 +82,15 @@ class Experiment:
                 page = self._client.search_runs([self._id], max_results=1000, page_token=token)
                 runs, token = runs + list(page), page.token or ""
             self._runs: dict[str, _Held] = {}
-            for run in sorted(runs, key=lambda run: (run.info.status != FINISHED, run.info.start_time, run.info.run_id)):
+            for run in sorted(
+                runs, key=lambda run: (run.info.status != FINISHED, run.info.start_time, run.info.run_id)
+            ):
                 if (key := run.data.tags.get(store.IDENTITY)) is None:
                     continue
                 if int(run.data.tags[store.FORMAT]) > store.FORMAT_VERSION:
-                    raise InputError("A newer lossbench wrote this experiment; upgrade, or name another --experiment.")
+                    raise InputError(
+                        "A newer lossbench wrote this experiment; upgrade, or name another --experiment."
+                    )
                 if key in self._runs:
                     self._client.delete_run(run.info.run_id)
                 else:
@@ -102,7 +106,11 @@ class Experiment:
         client, held = self._client, self._runs.get(entry.identity)
         with self._errors(), tempfile.TemporaryDirectory() as folder:
             entry.write_artifacts(Path(folder))
-            tags = {store.KIND: entry.kind, store.IDENTITY: entry.identity, store.FORMAT: str(store.FORMAT_VERSION)}
+            tags = {
+                store.KIND: entry.kind,
+                store.IDENTITY: entry.identity,
+                store.FORMAT: str(store.FORMAT_VERSION),
+            }
             tags |= {key: value[:5000] for key, value in entry.tags.items()}
             if held is None:
                 info, new_tags = client.create_run(self._id, tags=tags, run_name=entry.name[:250]).info, []
@@ -116,11 +124,21 @@ class Experiment:
             if held:  # a key that is there already gets a later step only if its value has changed
                 current = client.get_run(info.run_id).data.metrics
                 metrics = [
-                    Metric(each.key, each.value, info.start_time, len(client.get_metric_history(info.run_id, each.key)))
+                    Metric(
+                        each.key,
+                        each.value,
+                        info.start_time,
+                        len(client.get_metric_history(info.run_id, each.key)),
+                    )
                     for each in metrics
                     if current.get(each.key) != each.value
                 ]
-            client.log_batch(info.run_id, metrics, [Param(key, str(value)) for key, value in entry.params.items()], new_tags)
+            client.log_batch(
+                info.run_id,
+                metrics,
+                [Param(key, str(value)) for key, value in entry.params.items()],
+                new_tags,
+            )
             if entry.table is not None:
                 client.log_inputs(info.run_id, [_dataset_input(entry.table)])
             self._artifacts(info).log_artifacts(folder)
@@ -154,7 +172,9 @@ class Experiment:
                 if (found := self._client.get_experiment_by_name(name)) is None:
                     raise
         if found.lifecycle_stage != "active":
-            raise InputError(f"The experiment {name!r} was deleted in MLflow. Restore it, or name another --experiment.")
+            raise InputError(
+                f"The experiment {name!r} was deleted in MLflow. Restore it, or name another --experiment."
+            )
         return found.experiment_id
 
     @contextmanager

@@ -25,7 +25,11 @@ class Ledger:
         self._tags |= {"seed": str(manifest.budget["seed"]), "preset": manifest.preset}
         tags = self._tags | {store.PLANNED_AT: datetime.now(UTC).isoformat()}
         name = f"plan: {manifest.suite}, {manifest.preset}"
-        experiment.write(Entry(store.PLAN, manifest.identity, name, partial(_dump, manifest, store.MANIFEST_FILE), tags=tags))
+        experiment.write(
+            Entry(
+                store.PLAN, manifest.identity, name, partial(_dump, manifest, store.MANIFEST_FILE), tags=tags
+            )
+        )
 
     def finished_summary(self, comparison: Comparison) -> DatasetSummary | None:
         """The comparison's summary, if it and all of its cells are whole."""
@@ -39,7 +43,10 @@ class Ledger:
         """Bring back the records of objectives whose cells are finished, since strategies need them all."""
         files = [store.SEARCH_FILE, store.VALIDATION_FILE, store.PREDICTIONS_FILE]
         for objective in comparison.objectives:
-            cells, units = comparison.cells(objective), [comparison.unit(fold, objective) for fold in comparison.folds]
+            cells, units = (
+                comparison.cells(objective),
+                [comparison.unit(fold, objective) for fold in comparison.folds],
+            )
             if all(unit.identity in results for unit in units) or not all(
                 self.experiment.finished(cell.identity) for cell in cells
             ):
@@ -49,17 +56,28 @@ class Ledger:
                 with self.experiment.downloaded(cell.identity, files) as folder:
                     stored[cell.tuning_metric] = read_cell(folder)
             for unit in units:
-                results[unit.identity] = SearchRecord(cells={name: each[unit.fold.number] for name, each in stored.items()})
+                results[unit.identity] = SearchRecord(
+                    cells={name: each[unit.fold.number] for name, each in stored.items()}
+                )
 
     def publish(self, findings: Findings) -> DatasetSummary:
         """Write the cells and then the summary that names them."""
         comparison, summary = findings.comparison, findings.summary()
         table = comparison.table
         tags = self._tags | {"source": table.source, "splits": comparison.split_rule}
-        shared = {store.DATASET: table.name, "rows": len(table), "folds": len(summary.folds), "trials": comparison.budget.trials}
+        shared = {
+            store.DATASET: table.name,
+            "rows": len(table),
+            "folds": len(summary.folds),
+            "trials": comparison.budget.trials,
+        }
         for objective in comparison.objectives if comparison.question.tuning_metrics else ():
             searches = findings.searches(objective.name)
-            reasons = [f"fold {each.fold}: {each.reason}" for each in findings.failures if each.objective == objective.name]
+            reasons = [
+                f"fold {each.fold}: {each.reason}"
+                for each in findings.failures
+                if each.objective == objective.name
+            ]
             status = _status(bool(reasons), findings.complete)
             for cell in comparison.cells(objective):
                 folds = {fold: search.cells[cell.tuning_metric] for fold, search in searches.items()}
@@ -71,7 +89,8 @@ class Ledger:
                         name=f"{table.name} / {cell.objective} / {cell.tuning_metric}",
                         write_artifacts=partial(write_cell, comparison, folds),
                         status=status,
-                        params=shared | {store.OBJECTIVE: cell.objective, store.TUNING_METRIC: cell.tuning_metric},
+                        params=shared
+                        | {store.OBJECTIVE: cell.objective, store.TUNING_METRIC: cell.tuning_metric},
                         metrics=scores,
                         tags=tags | ({store.FAILURE: "\n".join(reasons)} if reasons else {}),
                         table=table,
@@ -85,7 +104,9 @@ class Ledger:
             write_artifacts=partial(_dump, summary, store.SUMMARY_FILE),
             status=status,
             metrics=_strategy_scores(summary) if status == FINISHED else {},
-            tags=tags | {store.DATASET: table.name} | ({store.FAILURE: summary.failures[0].reason} if summary.failures else {}),
+            tags=tags
+            | {store.DATASET: table.name}
+            | ({store.FAILURE: summary.failures[0].reason} if summary.failures else {}),
             table=table,
         )
         self.experiment.write(entry)

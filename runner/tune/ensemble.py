@@ -47,5 +47,7 @@ class FoldData:
 
 def ensemble(fold: Fold, inner: Sequence[Boosting], refit: Boosting, rounds: int) -> list[Trees]:
     """The parts of the model at `rounds`, grown as far as that."""
-    shares = [(refit, 1.0)] if fold.ordered else [(refit, 0.5), *((model, 0.5 / len(inner)) for model in inner)]
+    shares = (
+        [(refit, 1.0)] if fold.ordered else [(refit, 0.5), *((model, 0.5 / len(inner)) for model in inner)]
+    )
     return [Trees(model.grow(rounds).booster, rounds, model.scaling, share) for model, share in shares]

@@ -54,7 +54,10 @@ class _Search:
     def run(self, deadline: float) -> dict[str, CellFold]:
         objective, budget = self._goals.objective, self._budget
         names = [metric.name for metric in self._goals.metrics]
-        space, first = search_space(objective, budget.max_rounds), portfolio(objective, budget.max_rounds, budget.trials)
+        space, first = (
+            search_space(objective, budget.max_rounds),
+            portfolio(objective, budget.max_rounds, budget.trials),
+        )
         studies = Studies(names, space, first, budget.seed)
         trials: list[Trial] = []
         while len(trials) < budget.trials and (not trials or time.monotonic() < deadline):
@@ -63,7 +66,14 @@ class _Search:
             plain = dict(zip(names, scores[::2].tolist(), strict=True))
             studies.tell(params, plain)
             trials.append(
-                Trial(number=len(trials), proposed_by=proposer, params=params, rounds=rounds, pruned=pruned, scores=plain)
+                Trial(
+                    number=len(trials),
+                    proposed_by=proposer,
+                    params=params,
+                    rounds=rounds,
+                    pruned=pruned,
+                    scores=plain,
+                )
             )
         winners = self._winners()
         return {
@@ -81,7 +91,9 @@ class _Search:
             if len(paths) > 1:
                 # The other splits are trained only for a trial that beats some leader on the first.
                 bar = np.array([leader.first_split_score for leader in leaders])
-                best = race(paths[:1], self._rounds, goals, self._first_split, bar, deadline, True).min(axis=0)
+                best = race(paths[:1], self._rounds, goals, self._first_split, bar, deadline, True).min(
+                    axis=0
+                )
                 if not (best < bar).any():
                     estimate = targets * np.divide(best, bar, out=np.ones_like(bar), where=bar > 0)
                     return estimate, paths[0].boosting.rounds, True
@@ -115,7 +127,9 @@ class _Search:
                     move=move,
                     validation_score=leader.score,
                     validation=metric.usable(move.apply(leader.validation), floor),
-                    test=metric.usable(move.apply(tests.get((leader.trial, leader.rounds), np.empty(0))), floor),
+                    test=metric.usable(
+                        move.apply(tests.get((leader.trial, leader.rounds), np.empty(0))), floor
+                    ),
                 )
             )
         return winners
@@ -126,8 +140,12 @@ class _Search:
         matrix = data.encoder.encode(data.table.features, data.fold.test)
         refits: dict[int, Boosting] = {}
         predictions = {}
-        for (trial, rounds), leader in {(each.trial, each.rounds): each for each in self._leaders.values()}.items():
+        for (trial, rounds), leader in {
+            (each.trial, each.rounds): each for each in self._leaders.values()
+        }.items():
             if trial not in refits:
                 refits[trial] = Boosting(data.whole, self._goals.objective, leader.params)
-            predictions[trial, rounds] = trees.predict(ensemble(data.fold, leader.models, refits[trial], rounds), matrix)
+            predictions[trial, rounds] = trees.predict(
+                ensemble(data.fold, leader.models, refits[trial], rounds), matrix
+            )
         return predictions
