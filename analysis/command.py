@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from benchmarks import store, terminal
+from benchmarks.wording import TIE
 
 
 def report(
@@ -19,7 +20,7 @@ def report(
     predictions: Annotated[bool, Option("--predictions", help="Also write predictions.parquet.")] = False,
     tie: Annotated[
         float, Option(min=0, max=0.5, help="An interval within this share either way is a tie.")
-    ] = 0.01,
+    ] = TIE,
 ) -> None:
     """Write the report from what MLflow holds."""
     from analysis.read import read_results
@@ -31,5 +32,5 @@ def report(
         results, out or terminal.report_folder(results.experiment), predictions=predictions, tie=tie
     )
     console = terminal.console()
-    print_results(results, console)
+    print_results(results, console, tie)
     console.print(f"Report: {page}", soft_wrap=True)

@@ -3,12 +3,16 @@
 An experiment holds three kinds of run: one per cell, one summary per dataset, and one per plan.
 """
 
+import logging
 import os
 import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
-from benchmarks.errors import InputError
+from benchmarks.errors import InputError, StoreError
 
 FORMAT_VERSION = 1
 DEFAULT_URI = "sqlite:///mlflow.db"
@@ -21,6 +25,9 @@ PLANNED_AT = "lossbench.planned_at"
 """On a plan's run: when it was last asked for, in ISO format."""
 FAILURE = "lossbench.failure"
 CELL, SUMMARY, PLAN = "cell", "summary", "plan"
+
+# Statuses. KILLED is a run with some of its folds, from a sweep that was stopped.
+FINISHED, FAILED, KILLED, RUNNING = "FINISHED", "FAILED", "KILLED", "RUNNING"
 
 # Parameters.
 DATASET, OBJECTIVE, TUNING_METRIC = "dataset", "objective", "tuning_metric"
@@ -39,6 +46,14 @@ DISTANCE_TO_MEAN, DISTANCE_TO_MEDIAN = "distance_to_mean", "distance_to_median"
 """For a synthetic table: root mean squared distance from the true mean and the true median."""
 MEASURES = (FLOORED_SHARE, DISTANCE_TO_MEAN, DISTANCE_TO_MEDIAN)
 
+# MLflow's own retries last about four minutes; the spool makes it safe to give up early and come back.
+_CLIENT_ENVIRONMENT = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+
 
 def metric_key(name: str, fold: int | None = None) -> str:
     """The MLflow key of a mean score, or of one fold's. Windows refuses a colon in a key.
@@ -56,6 +71,54 @@ def tracking_uri(given: str | None) -> str:
     if uri.startswith("file:") or ("://" not in uri and uri != "databricks"):
         raise InputError(f"{uri!r} is not a database or a server. Write a local store as sqlite:///PATH.db.")
     return uri
+
+
+def client_uri(uri: str) -> str:
+    """Set MLflow up to be quiet and quick to give up, and return the URI to hand to its client."""
+    for key, value in _CLIENT_ENVIRONMENT.items():
+        os.environ.setdefault(key, value)
+    logging.getLogger("mlflow").setLevel(logging.ERROR)
+    # MLflow caches stores by URI, so a relative one would outlive a change of directory.
+    database = embedded_path(uri)
+    return f"sqlite:///{database}" if database else uri
+
+
+def all_pages(search: Callable[..., Any]) -> list[Any]:
+    """Every result of one of MLflow's paged searches."""
+    found: list[Any] = []
+    token = None
+    while token != "":
+        page = search(max_results=5000, page_token=token)
+        found, token = found + list(page), page.token or ""
+    return found
+
+
+def by_identity(runs: Iterable[Any]) -> tuple[dict[str, Any], list[Any]]:
+    """The run that counts for each identity; and the spare ones, which a race or a lost reply can leave."""
+    kept: dict[str, Any] = {}
+    spare = []
+    for run in sorted(
+        runs, key=lambda run: (run.info.status != FINISHED, run.info.start_time, run.info.run_id)
+    ):
+        if (key := run.data.tags.get(IDENTITY)) is None:
+            continue
+        if int(run.data.tags[FORMAT]) > FORMAT_VERSION:
+            raise InputError(
+                "A newer lossbench wrote this experiment; upgrade, or name another --experiment."
+            )
+        if kept.setdefault(key, run) is not run:
+            spare.append(run)
+    return kept, spare
+
+
+@contextmanager
+def errors(uri: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Turn these errors, and the system's, into one that names the store without its credentials."""
+    try:
+        yield
+    except (*kinds, OSError, ImportError) as error:
+        reason = redact(str(error)).strip().partition("\n")[0][:400]
+        raise StoreError(f"Cannot use the MLflow store {redact(uri)} ({reason}).") from None
 
 
 def embedded_path(uri: str) -> Path | None:

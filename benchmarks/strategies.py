@@ -13,6 +13,7 @@ from benchmarks.summaries import Member, Outcome
 
 SELECTION_MARGIN = 0.01
 ORACLE = "oracle"
+BASELINES = ("default", "matched")
 
 _BLEND_STEPS = 12
 

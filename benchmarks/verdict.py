@@ -11,11 +11,9 @@ from benchmarks.datasets.table import Table
 from benchmarks.metrics import LinearCost, Metric
 from benchmarks.records import Diagnosis, Params
 from benchmarks.splits import ALL_ROWS, Fold
-from benchmarks.strategies import STRATEGIES, Choice, Evidence
+from benchmarks.strategies import BASELINES, STRATEGIES, Choice, Evidence
 from benchmarks.summaries import Gain, Verdict
-
-TIE = 0.01
-BASELINES = ("default", "matched")
+from benchmarks.wording import TIE, counted, number
 
 _FEWEST_UNITS = 3
 
@@ -82,7 +80,7 @@ def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str,
     sentences = [
         _advice(final, advice),
         *_reasons(final, advice),
-        f"On rows it had not seen, this rule ({strategy}) scored {metric.name} {_number(scores[strategy])}{unit}.",
+        f"On rows it had not seen, this rule ({strategy}) scored {metric.name} {number(scores[strategy])}{unit}.",
         *(_gain(gain, STRATEGIES[gain.baseline](final), enough) for gain in gains),
         _totals(metric, total, weighted.mean(prediction - y, weights)),
         *(
@@ -111,13 +109,13 @@ def _advice(final: Evidence, choice: Choice) -> str:
         return f"Train a blend, {tuned}: {', '.join(f'{each.weight:.0%} {each.label}' for each in choice)}."
     move = final.winner(choice[0]).move
     steps = [f"multiply its predictions by {move.factor:.4g}"] if move.factor != 1 else []
-    steps += [f"{'add' if move.shift > 0 else 'subtract'} {_number(abs(move.shift))}"] if move.shift else []
+    steps += [f"{'add' if move.shift > 0 else 'subtract'} {number(abs(move.shift))}"] if move.shift else []
     return f"Train on {choice[0].objective}, {tuned}{', then ' if steps else ''}{' and '.join(steps)}."
 
 
 def _reasons(final: Evidence, choice: Choice) -> Sequence[str]:
     matched = STRATEGIES["matched"](final)
-    tried = f"{len(final.searches)} objective{'s' * (len(final.searches) > 1)} tried"
+    tried = f"{counted(len(final.searches), 'objective')} tried"
     if len(choice) > 1:
         why = f"this mix scored best on validation rows, of {tried}"
     elif choice == matched:
@@ -138,23 +136,23 @@ def _reasons(final: Evidence, choice: Choice) -> Sequence[str]:
 
 
 def _gain(gain: Gain, baseline: Choice, enough_units: bool) -> str:
-    lead = f"Against {gain.baseline} ({baseline[0].objective} tuned on {baseline[0].tuning_metric}, {_number(gain.baseline_score)})"
+    lead = f"Against {gain.baseline} ({baseline[0].objective} tuned on {baseline[0].tuning_metric}, {number(gain.baseline_score)})"
     if gain.low == gain.high == 0:
         return f"{lead}: a tie, since the rule chose that very model on every fold."
     share = abs(gain.gain) / gain.baseline_score if gain.baseline_score else 0.0
-    figures = f"{_number(abs(gain.gain))} {'lower' if gain.gain > 0 else 'higher'} ({share:.1%})"
+    figures = f"{number(abs(gain.gain))} {'lower' if gain.gain > 0 else 'higher'} ({share:.1%})"
     if not enough_units:
         return f"{lead}: cannot tell. The loss is {figures}, on too few groups or times for an interval."
     if max(abs(gain.low), abs(gain.high)) <= TIE * gain.baseline_score:
         word = "a tie"
     else:
         word = "better" if gain.low > 0 else "worse" if gain.high < 0 else "a tie on this evidence"
-    return f"{lead}: {word}. The loss is {figures}; the gain lies between {_number(gain.low)} and {_number(gain.high)}."
+    return f"{lead}: {word}. The loss is {figures}; the gain lies between {number(gain.low)} and {number(gain.high)}."
 
 
 def _totals(metric: Metric, ratio: float | None, bias: float) -> str:
     if ratio is None:
-        return f"On average its predictions are {_number(abs(bias))} too {'high' if bias > 0 else 'low'}."
+        return f"On average its predictions are {number(abs(bias))} too {'high' if bias > 0 else 'low'}."
     lead = f"Its predictions add up to {ratio:.1%} of the actual total"
     if abs(ratio - 1) <= 0.02 or metric.rewards == "the mean":
         return f"{lead}."
@@ -166,7 +164,3 @@ def _unit(metric: Metric, table: Table) -> str:
         return f" in money per {'unit of exposure' if table.exposure is not None else 'row'}"
     in_target_units = metric.name == "rmse" or (isinstance(metric, LinearCost) and not metric.relative)
     return f", in units of {table.target_name}" if in_target_units else ""
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"

@@ -40,7 +40,7 @@ def refit(
         parts = ensemble(fold, models[1:], models[0], rounds)
         boosters.append(tuple(part.booster.reset() for part in parts))
         for booster in boosters[-1]:
-            booster.set_param("nthread", cores)
+            booster.set_param({"nthread": cores})
         components.append(
             Component(
                 objective=member.objective,

@@ -1,5 +1,8 @@
 """The `lossbench` command. Each subcommand imports its heavy libraries only when it runs."""
 
+from collections.abc import Callable
+from typing import cast
+
 from analysis.command import report
 from benchmarks import terminal
 from runner.cli.diagnose import diagnose
@@ -15,7 +18,7 @@ def main(only: str | None = None) -> None:
         return
     app = terminal.new_app()
     app.info.help = "Measure when a loss that fits the noise beats training on the business metric."
-    for name, command in {"run": run, "report": report, "diagnose": diagnose, "predict": predict}.items():
-        app.command(name)(command)
+    for command in (run, report, diagnose, predict):
+        app.command()(cast(Callable[..., None], command))
     app.command("list")(list_names)
     terminal.run_app(app, "lossbench")

@@ -32,12 +32,12 @@ def diagnose(
 
     import numpy as np
 
-    from analysis.diagnosis_page import write_diagnosis
-    from analysis.terminal import print_diagnosis
+    from analysis.report import write_diagnosis
+    from analysis.sections.diagnosis import diagnosis_sentences
     from benchmarks import diagnosis
 
     found = diagnosis.diagnose(table, np.arange(len(table)), seed=0)
     console = terminal.console()
-    print_diagnosis(table.name, found, console)
+    console.print("\n".join(diagnosis_sentences(found)), soft_wrap=True)
     page = write_diagnosis(table.name, found, out or terminal.report_folder(f"{table.name}-diagnosis"))
     console.print(f"Plots: {page}", soft_wrap=True)

@@ -1,36 +1,27 @@
 """The one module that writes to MLflow. Every write can be repeated without harm."""
 
 import json
-import logging
-import os
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunInfo, RunTag
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy.exc import SQLAlchemyError
 
 from benchmarks import store
 from benchmarks.datasets.table import Table
-from benchmarks.errors import InputError, StoreError
+from benchmarks.errors import InputError
+from benchmarks.store import FINISHED, RUNNING
 from runner.identity import identity
 from runner.track import embedded
-
-FINISHED, FAILED, KILLED, RUNNING = "FINISHED", "FAILED", "KILLED", "RUNNING"
-
-# MLflow's own retries last about four minutes; the spool makes it safe to give up early and come back.
-_ENVIRONMENT = {
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
-    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-}
 
 
 @dataclass(frozen=True)
@@ -60,41 +51,24 @@ class Experiment:
 
     def __init__(self, uri: str, name: str) -> None:
         self._uri = uri
-        for key, value in _ENVIRONMENT.items():
-            os.environ.setdefault(key, value)
-        logging.getLogger("mlflow").setLevel(logging.ERROR)
         with self._errors():
             location = None
             if database := store.embedded_path(uri):
                 embedded.prepare(database)
-                # MLflow caches stores by URI, so a relative one would outlive a change of directory.
-                uri = f"sqlite:///{database}"
                 location = (store.embedded_artifacts(database) / identity(database.name, name)[:12]).as_uri()
-            self._client = MlflowClient(uri)
+            self._client = MlflowClient(store.client_uri(uri))
             self._id = self._find_or_create(name, location)
         self.refresh()
 
     def refresh(self) -> None:
         """Read which runs exist. A second run of one identity, left by a race or a lost reply, is deleted."""
-        runs, token = [], None
         with self._errors():
-            while token != "":
-                page = self._client.search_runs([self._id], max_results=1000, page_token=token)
-                runs, token = runs + list(page), page.token or ""
-            self._runs: dict[str, _Held] = {}
-            for run in sorted(
-                runs, key=lambda run: (run.info.status != FINISHED, run.info.start_time, run.info.run_id)
-            ):
-                if (key := run.data.tags.get(store.IDENTITY)) is None:
-                    continue
-                if int(run.data.tags[store.FORMAT]) > store.FORMAT_VERSION:
-                    raise InputError(
-                        "A newer lossbench wrote this experiment; upgrade, or name another --experiment."
-                    )
-                if key in self._runs:
-                    self._client.delete_run(run.info.run_id)
-                else:
-                    self._runs[key] = _Held(run.info, run.info.status, frozenset(run.data.metrics))
+            runs, spare = store.by_identity(store.all_pages(partial(self._client.search_runs, [self._id])))
+            for run in spare:
+                self._client.delete_run(run.info.run_id)
+        self._runs = {
+            key: _Held(run.info, run.info.status, frozenset(run.data.metrics)) for key, run in runs.items()
+        }
 
     def finished(self, identity: str, keys: Sequence[str] = ()) -> bool:
         """Whether the run is whole, with at least these metrics."""
@@ -161,7 +135,7 @@ class Experiment:
                     self._artifacts(self._runs[identity].info).download_artifacts(file, folder)
             yield Path(folder)
 
-    def _artifacts(self, info: RunInfo):  # type: ignore[no-untyped-def]
+    def _artifacts(self, info: RunInfo) -> ArtifactRepository:
         return get_artifact_repository(info.artifact_uri, tracking_uri=self._uri)
 
     def _find_or_create(self, name: str, location: str | None) -> str:
@@ -177,13 +151,8 @@ class Experiment:
             )
         return found.experiment_id
 
-    @contextmanager
-    def _errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError, ImportError) as error:
-            reason = str(error).strip().partition("\n")[0][:400]
-            raise StoreError(store.redact(f"Cannot use the MLflow store {self._uri} ({reason}).")) from None
+    def _errors(self) -> AbstractContextManager[None]:
+        return store.errors(self._uri, MlflowException, SQLAlchemyError, sqlite3.Error)
 
 
 def _dataset_input(table: Table) -> DatasetInput:

@@ -8,11 +8,12 @@ from statistics import fmean
 
 from benchmarks import store
 from benchmarks.records import Record, SearchRecord
+from benchmarks.store import FAILED, FINISHED, KILLED
 from benchmarks.summaries import DatasetSummary, Manifest
 from runner.comparison import Comparison
 from runner.findings import Findings
 from runner.track.cells import cell_scores, read_cell, write_cell
-from runner.track.experiment import FAILED, FINISHED, KILLED, Entry, Experiment
+from runner.track.experiment import Entry, Experiment
 from runner.units import Result
 
 

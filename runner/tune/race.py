@@ -84,7 +84,7 @@ def race(
         prediction = np.concatenate([path.at(checkpoint) for path in paths])
         if not np.isfinite(prediction).all():
             raise FloatingPointError(f"{goals.objective.name} diverged: its predictions are not finite.")
-        for goal in np.flatnonzero(alive):
+        for goal in np.flatnonzero(alive).tolist():
             twin = goal % 2 and goals.objective.needs_recentring
             scores[checkpoint, goal] = (
                 scores[checkpoint, goal - 1] if twin else goals.score(goal, actuals, prediction)

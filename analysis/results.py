@@ -1,0 +1,118 @@
+"""One plan's results, as the report sees them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+import pandas as pd
+
+from benchmarks.objectives import OBJECTIVES
+from benchmarks.records import Diagnosis
+from benchmarks.splits import ALL_ROWS
+from benchmarks.summaries import DatasetSummary, Manifest, Outcome
+
+Scores = Mapping[int, float | None]
+"""By outer fold. None is a failed fit; a fold that has not been run is absent."""
+
+Cell = tuple[str, str]
+"""An objective and a tuning metric."""
+
+DEFAULT_CELL: Cell = ("squared_error", "rmse")
+
+
+def mean_score(scores: Scores) -> float | None:
+    """The mean over folds, or None if a fit failed or none has been run."""
+    values = [score for score in scores.values() if score is not None]
+    return fmean(values) if values and len(values) == len(scores) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A dataset's summary, and its cells' scores by business metric or measure."""
+
+    summary: DatasetSummary
+    cells: Mapping[Cell, Mapping[str, Scores]]
+
+    @property
+    def name(self) -> str:
+        return self.summary.name
+
+    def cell(self, cell: Cell, metric: str) -> Scores:
+        """A cell's scores; empty if it was not run."""
+        return self.cells.get(cell, {}).get(metric, {})
+
+    def outcomes(self, strategy: str, metric: str) -> Mapping[int, Outcome]:
+        """A strategy's outcomes, by fold; empty if it does not apply."""
+        return self._outcomes.get((strategy, metric), {})
+
+    def strategy(self, strategy: str, metric: str) -> Scores:
+        """A strategy's scores."""
+        return {fold: outcome.score for fold, outcome in self.outcomes(strategy, metric).items()}
+
+    def cell_means(self, metric: str) -> dict[Cell, float | None]:
+        """The mean score of each cell that has been run, but for the objectives shown only for reference."""
+        return {
+            cell: mean_score(scores[metric])
+            for cell, scores in self.cells.items()
+            if scores.get(metric) and not (cell[0] in OBJECTIVES and OBJECTIVES[cell[0]].reference)
+        }
+
+    @property
+    def overlap(self) -> float:
+        """Test rows over training rows, or 0 where folds are independent draws."""
+        folds = self.summary.folds
+        return 0.0 if self.summary.synthetic else fmean(each.test_rows / each.train_rows for each in folds)
+
+    @property
+    def diagnoses(self) -> dict[int, Diagnosis]:
+        """By outer fold."""
+        return {fold: each for fold, each in sorted(self.summary.diagnoses.items()) if fold != ALL_ROWS}
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        """The one on all rows if there is one, else the first that agrees with most folds."""
+        votes = Counter(each.distribution for each in self.diagnoses.values())
+        usual = max(self.diagnoses.values(), key=lambda each: votes[each.distribution], default=None)
+        return self.summary.diagnoses.get(ALL_ROWS, usual)
+
+    @cached_property
+    def _outcomes(self) -> dict[tuple[str, str], dict[int, Outcome]]:
+        found: dict[tuple[str, str], dict[int, Outcome]] = {}
+        for outcome in self.summary.outcomes:
+            found.setdefault((outcome.strategy, outcome.business_metric), {})[outcome.fold] = outcome
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The real tables, or the synthetic ones. The two are never pooled."""
+
+    kind: str
+    datasets: Sequence[Dataset]
+
+    @property
+    def metrics(self) -> list[str]:
+        """The business metrics, in the order asked for."""
+        widest = sorted(self.datasets, key=lambda each: -len(each.summary.business_metrics))
+        return list(dict.fromkeys(name for each in widest for name in each.summary.business_metrics))
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The latest plan of an experiment."""
+
+    experiment: str
+    manifest: Manifest
+    datasets: Sequence[Dataset]
+    other_plans: Sequence[str]
+    predictions: Callable[[], Iterator[pd.DataFrame]]
+    """Fetches the test predictions, a cell at a time."""
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """Those of the two groups that have a dataset."""
+        real = [each for each in self.datasets if not each.summary.synthetic]
+        synthetic = [each for each in self.datasets if each.summary.synthetic]
+        return [Group(kind, some) for kind, some in (("real", real), ("synthetic", synthetic)) if some]

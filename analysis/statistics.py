@@ -1,0 +1,109 @@
+"""Intervals and tests, on the logarithms of loss ratios."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from typing import Self
+
+import numpy as np
+from scipy import stats
+
+LEVEL = 0.05
+
+_SMALLEST_RATIO = 1e-9
+_EXACT_UP_TO = 50
+
+
+class Call(StrEnum):
+    """What a comparison shows of its first side."""
+
+    WIN = "win"
+    TIE = "tie"
+    LOSS = "loss"
+    CANNOT_TELL = "cannot tell"
+
+
+def log_ratio(loss: float, baseline: float) -> float:
+    """log(loss / baseline), finite even where a loss is zero."""
+    least = _SMALLEST_RATIO * max(loss, baseline)
+    return math.log(max(loss, least) / max(baseline, least)) if least > 0 else 0.0
+
+
+@cache
+def _critical(degrees: int) -> float:
+    return float(stats.t.ppf(1 - LEVEL / 2, degrees))
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A geometric mean of loss ratios and its 95% interval, all as logarithms."""
+
+    log: float
+    low: float = -math.inf
+    high: float = math.inf
+
+    @classmethod
+    def of(cls, logs: Sequence[float], overlap: float = 0.0) -> Self:
+        """A t interval with Nadeau and Bengio's variance, s^2 * (1 / k + overlap).
+
+        `overlap` is test rows over training rows for folds of one table, and 0 for independent values.
+        """
+        mean = math.fsum(logs) / len(logs)
+        if len(logs) < 2:
+            return cls(mean)
+        variance = math.fsum((each - mean) ** 2 for each in logs) / (len(logs) - 1)
+        half = _critical(len(logs) - 1) * math.sqrt(variance * (1 / len(logs) + overlap))
+        return cls(mean, mean - half, mean + half)
+
+    @property
+    def value(self) -> float:
+        return math.exp(self.log)
+
+    def call(self, tie: float) -> Call:
+        """A tie is an interval within `tie` either way.
+
+        >>> [Ratio(0, *ends).call(0.01).value for ends in [(-0.005, -0.001), (-0.2, -0.001), (-0.2, 0.1)]]
+        ['tie', 'win', 'cannot tell']
+        """
+        if math.log(1 - tie) <= self.low and self.high <= math.log(1 + tie):
+            return Call.TIE
+        return Call.WIN if self.high < 0 else Call.LOSS if self.low > 0 else Call.CANNOT_TELL
+
+
+def wilcoxon(logs: Sequence[float]) -> float:
+    """The two-sided p-value of the signed-rank test. Zeros are dropped, and infinities take the top rank."""
+    values = np.clip([each for each in logs if each != 0], -1e9, 1e9)
+    if len(values) == 0:
+        return 1.0
+    return float(stats.wilcoxon(values, method="exact" if len(values) <= _EXACT_UP_TO else "approx").pvalue)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """P-values adjusted for their number, in the order given.
+
+    >>> holm([0.01, 0.04, 0.03])
+    [0.03, 0.06, 0.06]
+    """
+    order, adjusted = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(p_values), 0, -1))
+    return np.minimum(adjusted, 1).tolist()
+
+
+def average_ranks(losses: np.ndarray) -> np.ndarray:
+    """Each column's mean rank over the rows; 1 is the lowest loss."""
+    return stats.rankdata(losses, axis=1).mean(axis=0)
+
+
+def variation_shares(grid: np.ndarray) -> np.ndarray | None:
+    """The shares of a grid's sum of squares that its rows, its columns and their interplay explain.
+
+    >>> variation_shares(np.array([[0.0, 0.0], [1.0, 1.0]])).tolist()
+    [1.0, 0.0, 0.0]
+    """
+    centred = grid - grid.mean()
+    if (total := (centred**2).mean()) < 1e-24:
+        return None
+    rows, columns = centred.mean(axis=1).var() / total, centred.mean(axis=0).var() / total
+    return np.array([rows, columns, max(1 - rows - columns, 0.0)])
