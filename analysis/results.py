@@ -10,8 +10,7 @@ import pandas as pd
 
 from benchmarks.objectives import OBJECTIVES
 from benchmarks.records import Diagnosis
-from benchmarks.splits import ALL_ROWS
-from benchmarks.summaries import DatasetSummary, Manifest, Outcome
+from benchmarks.summaries import ALL_ROWS, DatasetSummary, Manifest, Outcome
 
 Scores = Mapping[int, float | None]
 """By outer fold. None is a failed fit; a fold that has not been run is absent."""

@@ -29,7 +29,7 @@ def score(value: float | None) -> str:
 def times(log: float) -> str:
     """A ratio, from its logarithm."""
     value = math.exp(min(log, 700))
-    return f"{value:.3f}" if value < 10 else f"{value:.3g}"
+    return f"{value:.3f}" if value < 10 else number(value)
 
 
 def ratio(found: Ratio | None) -> str:
@@ -41,7 +41,7 @@ def ratio(found: Ratio | None) -> str:
     if found is None:
         return "none"
     return times(found.log) + (
-        f" ({times(found.low)} to {times(found.high)})" if found.high < math.inf else ""
+        f" ({times(found.low)} to {times(found.high)})" if found.low < found.high < math.inf else ""
     )
 
 

@@ -11,9 +11,7 @@ from benchmarks import weighted
 from benchmarks.datasets.table import Split, Table
 from benchmarks.errors import InputError
 from benchmarks.metrics import Actuals, prediction_floor
-
-ALL_ROWS = -1
-"""The number of the fold that trains on every row and has no test rows: the source of advice and models."""
+from benchmarks.summaries import ALL_ROWS
 
 HOLD_OUT_FROM = 20_000
 """From this many training rows up, one hold-out of a fifth replaces inner cross-validation."""

@@ -4,6 +4,9 @@ from typing import Any
 
 from benchmarks.records import Diagnosis, Params, Record
 
+ALL_ROWS = -1
+"""The number of the fold that trains on every row and has no test rows: the source of advice and models."""
+
 
 class Member(Record):
     """One model in a strategy's prediction."""

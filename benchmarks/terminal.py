@@ -1,5 +1,6 @@
 """What every command shares: its console, its exit statuses, and how it shows an error."""
 
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -50,6 +51,8 @@ def run_command(command: Callable[..., None], name: str) -> None:
 
 def run_app(app: typer.Typer, name: str) -> None:
     """Run a program, turning the errors that users can cure into a message and an exit status."""
+    # Imports and MLflow's searches make millions of objects that live on; collecting often doubles their time.
+    gc.set_threshold(500_000)
     try:
         app(prog_name=name)
     except InputError as error:

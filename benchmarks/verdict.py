@@ -10,9 +10,9 @@ from benchmarks.bootstrap import TestRows, fewest_units, resampled_scores, resam
 from benchmarks.datasets.table import Table
 from benchmarks.metrics import LinearCost, Metric
 from benchmarks.records import Diagnosis, Params
-from benchmarks.splits import ALL_ROWS, Fold
+from benchmarks.splits import Fold
 from benchmarks.strategies import BASELINES, STRATEGIES, Choice, Evidence
-from benchmarks.summaries import Gain, Verdict
+from benchmarks.summaries import ALL_ROWS, Gain, Verdict
 from benchmarks.wording import TIE, counted, number
 
 _FEWEST_UNITS = 3

@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 from benchmarks.metrics import Metric
 from benchmarks.records import Diagnosis, Failure, SearchRecord
-from benchmarks.splits import ALL_ROWS, Fold
+from benchmarks.splits import Fold
 from benchmarks.strategies import Evidence, score_strategies
-from benchmarks.summaries import DatasetSummary, FailedUnit, FoldSize, Synthetic, Verdict
+from benchmarks.summaries import ALL_ROWS, DatasetSummary, FailedUnit, FoldSize, Synthetic, Verdict
 from benchmarks.verdict import give_verdict
 from runner.comparison import Comparison
 from runner.units import Result

@@ -7,6 +7,7 @@ from analysis.document import Block, Figure, Figures, Table, Text
 from analysis.figures.grids import draw_ratios
 from analysis.results import DEFAULT_CELL, Cell, Group
 from analysis.statistics import log_ratio, variation_shares
+from benchmarks.wording import counted
 
 _OFF_CENTRE = ("quantile:", "pinball:", "relative_absolute_error", "mape", "cost")
 
@@ -28,7 +29,7 @@ def cells_section(group: Group, tie: float) -> list[Block]:
     return [
         Text(
             "Exploratory. Rows are objectives and columns tuning metrics. A square is the geometric mean of the loss "
-            "ratio to the reference cell, over the tables where it applies (their number follows the objective); "
+            "ratio to the reference cell, over the tables where it applies (in brackets, if fewer); "
             "blue is better. † marks a cell that failed on some table."
         ),
         Figures(figures),
@@ -63,10 +64,15 @@ def _heat_map(metric: str, tables: list[Means]) -> Figure | None:
         ]
         logs[square], counts[square] = np.mean(ratios or np.nan), len(ratios)
         failed[square] = any(ours is None for ours, _ in pairs)
-    labels = [f"{name} ({count})" for name, count in zip(objectives, counts.max(axis=1), strict=True)]
-    return draw_ratios(
-        f"Judged by {metric}\nagainst {' tuned on '.join(reference)}", labels, tuned, logs, failed
+    rows, columns = (
+        [
+            name if count == counts.max() else f"{name} ({count})"
+            for name, count in zip(names, counts.max(axis), strict=True)
+        ]
+        for names, axis in ((objectives, 1), (tuned, 0))
     )
+    title = f"Judged by {metric}, on {counted(counts.max(), 'table')}\nagainst {' tuned on '.join(reference)}"
+    return draw_ratios(title, rows, columns, logs, failed)
 
 
 def _shares(tables: list[Means]) -> list[str]:

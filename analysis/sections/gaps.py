@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from analysis.document import Block, Bullets, Section, Table, Text
 from analysis.results import Results
-from benchmarks.splits import ALL_ROWS
+from benchmarks.summaries import ALL_ROWS
 from benchmarks.wording import counted
 
 

@@ -14,15 +14,15 @@ from benchmarks.strategies import BASELINES, ORACLE, STRATEGIES
 from benchmarks.wording import counted
 
 _HEADER = (
+    "result",
+    "ratio where they differ",
+    "p",
     "wins",
     "ties",
     "losses",
     "cannot tell",
     "same model",
-    "ratio where they differ",
     "ratio on all",
-    "p",
-    "result",
 )
 
 
@@ -88,14 +88,15 @@ def exploratory_section(group: Group, tie: float) -> list[Block]:
 
 
 def _figures(tally: Tally) -> Sequence[object]:
-    tests = (
-        ("", "")
-        if tally.side == ORACLE
-        else (wording.p_value(tally.p_value) * (len(tally.contrasts) > 1), tally.call)
+    bound = tally.side == ORACLE
+    return (
+        "" if bound else tally.call,
+        wording.ratio(tally.ratio),
+        "" if bound or len(tally.contrasts) == 1 else wording.p_value(tally.p_value),
+        *(tally.count(call) for call in Call),
+        len(tally.contrasts) - len(tally.differing),
+        wording.ratio(tally.overall) + (f", {tally.failed} failed" if tally.failed else ""),
     )
-    counts = [tally.count(call) for call in Call]
-    overall = wording.ratio(tally.overall) + (f", {tally.failed} failed" if tally.failed else "")
-    return (*counts, len(tally.contrasts) - len(tally.differing), wording.ratio(tally.ratio), overall, *tests)
 
 
 def _ranks(group: Group, metric: str) -> list[Block]:

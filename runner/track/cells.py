@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 
 from benchmarks import store, weighted
 from benchmarks.records import CellFold
-from benchmarks.splits import ALL_ROWS, Fold
+from benchmarks.splits import Fold
+from benchmarks.summaries import ALL_ROWS
 from runner.comparison import Comparison
 
 _ARRAYS = {"validation": store.VALIDATION_FILE, "test": store.PREDICTIONS_FILE}
@@ -69,7 +70,11 @@ def write_cell(comparison: Comparison, folds: Mapping[Fold, CellFold], folder: P
             tables.append(pa.table(columns))
         repeated = ["fold", "weight", "floor"]
         pq.write_table(
-            pa.concat_tables(tables), folder / file, use_dictionary=repeated, write_statistics=False
+            pa.concat_tables(tables),
+            folder / file,
+            use_dictionary=repeated,
+            column_encoding={"row": "DELTA_BINARY_PACKED"},
+            write_statistics=False,
         )
 
 
