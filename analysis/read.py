@@ -2,15 +2,15 @@
 
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
 from mlflow import MlflowClient
-from mlflow.entities import Run
+from mlflow.entities import Run, ViewType
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy.exc import SQLAlchemyError
@@ -18,7 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from analysis.results import Cell, Dataset, Results, Scores
 from benchmarks import store
 from benchmarks.errors import InputError, unknown_name
-from benchmarks.summaries import DatasetSummary, Manifest
+from benchmarks.summaries import ALL_ROWS, DatasetSummary, Manifest
 
 
 def read_results(uri: str, experiment: str | None) -> Results:
@@ -29,8 +29,10 @@ def read_results(uri: str, experiment: str | None) -> Results:
     with _errors(uri):
         client = MlflowClient(store.client_uri(uri))
         name, experiment_id = _find_experiment(client, experiment)
-        found = store.all_pages(partial(client.search_runs, [experiment_id]))
-    runs = {key: run for key, run in store.by_identity(found)[0].items() if run.info.status != store.RUNNING}
+    search = partial(_runs, uri, client, experiment_id)
+    runs = search("!=", ViewType.ACTIVE_ONLY)
+    cell_runs = cache(partial(search, "=", ViewType.ACTIVE_ONLY))  # the slow search, and seldom needed
+    deleted = search("=", ViewType.DELETED_ONLY)
     plans = [run for run in runs.values() if run.data.tags[store.KIND] == store.PLAN]
     if not plans:
         raise InputError(f"The experiment {name!r} holds no lossbench sweep; name another --experiment.")
@@ -41,18 +43,29 @@ def read_results(uri: str, experiment: str | None) -> Results:
         for key in manifest.datasets.values()
         if key in runs
     ]
-    datasets = [Dataset(summary, _cells(summary, runs)) for summary in summaries]
+    datasets = [
+        Dataset(summary, _cells(summary, lambda key: key not in deleted or key in cell_runs()))
+        for summary in summaries
+    ]
     return Results(
         experiment=name,
         manifest=manifest,
         datasets=datasets,
         other_plans=[f"{run.info.run_name} ({run.data.tags[store.PLANNED_AT][:16]} UTC)" for run in others],
-        predictions=partial(_predictions, uri, datasets, runs),
+        predictions=lambda: _predictions(uri, summaries, cell_runs()),
     )
 
 
 def _errors(uri: str) -> AbstractContextManager[None]:
     return store.errors(uri, MlflowException, SQLAlchemyError, sqlite3.Error)
+
+
+def _runs(uri: str, client: MlflowClient, experiment_id: str, is_cell: str, view: int) -> dict[str, Run]:
+    """By identity: the cells' runs (`is_cell` "=") or all others ("!="). One that is being written is left out."""
+    with _errors(uri):
+        kind = f"tags.`{store.KIND}` {is_cell} '{store.CELL}'"
+        found = store.all_pages(partial(client.search_runs, [experiment_id], kind, view))
+    return {key: run for key, run in store.by_identity(found)[0].items() if run.info.status != store.RUNNING}
 
 
 def _find_experiment(client: MlflowClient, name: str | None) -> tuple[str, str]:
@@ -81,29 +94,24 @@ def _artifact(uri: str, run: Run, file: str) -> bytes:
         return Path(repository.download_artifacts(file, folder)).read_bytes()
 
 
-def _cells(summary: DatasetSummary, runs: Mapping[str, Run]) -> dict[Cell, dict[str, Scores]]:
+def _cells(summary: DatasetSummary, kept: Callable[[str], bool]) -> dict[Cell, dict[str, Scores]]:
     cells: dict[Cell, dict[str, Scores]] = {}
-    folds = [each.fold for each in summary.folds]
-    for cell in (cell for cell in summary.cells if cell.identity in runs):
-        logged = runs[cell.identity].data.metrics
-        failed = {each.fold for each in summary.failures if each.objective == cell.objective}
+    for cell in (cell for cell in summary.cells if kept(cell.identity)):
+        failed = {each.fold: None for each in summary.failures if each.objective == cell.objective}
+        failed.pop(ALL_ROWS, None)
         cells[cell.objective, cell.tuning_metric] = {
-            name: {
-                fold: logged.get(store.metric_key(name, fold))
-                for fold in folds
-                if store.metric_key(name, fold) in logged or fold in failed
-            }
+            name: dict(sorted({**cell.scores.get(name, {}), **failed}.items()))
             for name in (*summary.business_metrics, *store.MEASURES)
         }
     return cells
 
 
-def _predictions(uri: str, datasets: list[Dataset], runs: Mapping[str, Run]) -> Iterator[pd.DataFrame]:
-    for dataset in datasets:
-        for cell in dataset.summary.cells:
-            scores = dataset.cell((cell.objective, cell.tuning_metric), dataset.summary.business_metrics[0])
-            if any(score is not None for score in scores.values()):
-                rows = pd.read_parquet(BytesIO(_artifact(uri, runs[cell.identity], store.PREDICTIONS_FILE)))
-                yield rows.assign(
-                    dataset=dataset.name, objective=cell.objective, tuning_metric=cell.tuning_metric
-                )
+def _predictions(
+    uri: str, summaries: list[DatasetSummary], runs: Mapping[str, Run]
+) -> Iterator[pd.DataFrame]:
+    for summary in summaries:
+        for cell in (cell for cell in summary.cells if cell.scores and cell.identity in runs):
+            rows = pd.read_parquet(BytesIO(_artifact(uri, runs[cell.identity], store.PREDICTIONS_FILE)))
+            yield rows.assign(
+                dataset=summary.name, objective=cell.objective, tuning_metric=cell.tuning_metric
+            )

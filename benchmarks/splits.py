@@ -48,7 +48,7 @@ class Splitter:
             self._keys, self.rule = table.times, "by time"
         elif table.groups is not None:
             self._keys, self.rule = table.groups, "by group"
-        elif (repeats := _unnatural_repeats(table.features)) is not None:
+        elif (repeats := unnatural_repeats(table.features)) is not None:
             self._keys, self.rule = repeats, "at random, identical rows together"
         else:
             self._keys, self.rule = np.arange(len(table)), "at random"
@@ -104,7 +104,7 @@ def cap_rows(table: Table, max_rows: int | None, seed: int) -> Table:
     return table.take(np.sort(order[:max_rows]))
 
 
-def _unnatural_repeats(features: pd.DataFrame) -> np.ndarray | None:
+def unnatural_repeats(features: pd.DataFrame) -> np.ndarray | None:
     """A key per distinct row, or None where rows do not repeat or repeat only as coarse features must.
 
     Repeats are natural if shuffling each column on its own still leaves a quarter of them.

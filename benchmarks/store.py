@@ -1,6 +1,6 @@
 """The names that the writer and the reader of an MLflow store share.
 
-An experiment holds three kinds of run: one per cell, one summary per dataset, and one per plan.
+A sweep writes a run per cell, a summary per dataset, and a run per plan. The estimator writes a run per fit.
 """
 
 import logging
@@ -24,7 +24,7 @@ FORMAT = "lossbench.format"
 PLANNED_AT = "lossbench.planned_at"
 """On a plan's run: when it was last asked for, in ISO format."""
 FAILURE = "lossbench.failure"
-CELL, SUMMARY, PLAN = "cell", "summary", "plan"
+CELL, SUMMARY, PLAN, FIT = "cell", "summary", "plan", "fit"
 
 # Statuses. KILLED is a run with some of its folds, from a sweep that was stopped.
 FINISHED, FAILED, KILLED, RUNNING = "FINISHED", "FAILED", "KILLED", "RUNNING"

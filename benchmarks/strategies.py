@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from benchmarks.metrics import Actuals, Metric
-from benchmarks.records import Diagnosis, Failure, SearchRecord, Winner
+from benchmarks.records import CellFold, Diagnosis, Failure, SearchRecord, Winner
 from benchmarks.summaries import Member, Outcome
 
 SELECTION_MARGIN = 0.01
@@ -51,11 +51,15 @@ class Evidence:
         """Whether the choice needs a unit that failed."""
         return not all(isinstance(self.searches.get(member.objective), SearchRecord) for member in choice)
 
-    def winner(self, member: Member) -> Winner:
-        """The member's tuned model."""
+    def cell(self, member: Member) -> CellFold:
+        """The cell that the member comes from."""
         search = self.searches[member.objective]
         assert isinstance(search, SearchRecord)
-        return search.cells[member.tuning_metric].winner(member.recentred)
+        return search.cells[member.tuning_metric]
+
+    def winner(self, member: Member) -> Winner:
+        """The member's tuned model."""
+        return self.cell(member).winner(member.recentred)
 
     @cached_property
     def candidates(self) -> list[Member]:

@@ -1,4 +1,4 @@
-"""What is stored about a whole dataset and a whole plan. The report is built from these and the cells' scores."""
+"""What is stored about a whole dataset and a whole plan. The report is built from these."""
 
 from typing import Any
 
@@ -69,6 +69,13 @@ class CellName(Record):
     identity: str
 
 
+class CellScores(CellName):
+    """A cell's test scores. The summary repeats them, so that a report need not fetch thousands of runs."""
+
+    scores: dict[str, dict[int, float]]
+    """By business metric or measure, then by fold."""
+
+
 class FailedUnit(Record):
     """A failed search, or with no objective a failed diagnosis."""
 
@@ -110,7 +117,7 @@ class DatasetSummary(Record):
     folds: tuple[FoldSize, ...]
     synthetic: Synthetic | None
     business_metrics: tuple[str, ...]
-    cells: tuple[CellName, ...]
+    cells: tuple[CellScores, ...]
     not_applicable: dict[str, str]
     """The reason, by objective or metric."""
     failures: tuple[FailedUnit, ...]

@@ -1,5 +1,6 @@
 """What every command shares: its console, its exit statuses, and how it shows an error."""
 
+import atexit
 import gc
 import re
 import sys
@@ -53,6 +54,7 @@ def run_app(app: typer.Typer, name: str) -> None:
     """Run a program, turning the errors that users can cure into a message and an exit status."""
     # Imports and MLflow's searches make millions of objects that live on; collecting often doubles their time.
     gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name=name)
     except InputError as error:

@@ -4,17 +4,32 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from benchmarks.boosting import bin_count
 from benchmarks.datasets.table import Table
+from benchmarks.splits import HOLD_OUT_FROM
 from runner.comparison import Comparison
 from runner.units import Unit, run_unit
 
 _PROBE_ROUNDS = 100
 
 
+def _round_seconds(rows: int, features: int) -> float:
+    """One boosting round of depth 5 or so, on one core of a laptop."""
+    return 1e-4 + 1.2e-5 * features * bin_count(rows) / 64 + rows * (3e-8 + 1.5e-9 * features)
+
+
+def affordable_rounds(table: Table, core_seconds: float) -> tuple[int, int]:
+    """The rounds and inner folds with which four objectives get a few trials each in this much time."""
+    rounds = core_seconds / 4 / 4 / _round_seconds(len(table), table.features.shape[1])
+    folds = 5 if rounds > 1500 else 3
+    splits = 1 if len(table) >= HOLD_OUT_FROM else folds - 1
+    return int(min(max(rounds / splits, 50), 2_000)), folds
+
+
 def effort(unit: Unit, table: Table) -> float:
     """A unit's work, in units that only compare with each other. Past the first, most trials stop early."""
     rows = len(unit.fold.train) if unit.objective else min(len(unit.fold.train), 10_000)
-    per_round = 1 + rows / 2_000 * (0.5 + table.features.shape[1] / 20)
+    per_round = _round_seconds(rows, table.features.shape[1])
     if unit.objective is None:
         return per_round * 1_200
     budget, splits = unit.budget, len(unit.fold.inner)

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from runner import model as model_module
 from runner.model import DATA_FOLDER, DESCRIPTION_FILE, FORMAT_VERSION, Model
 
 _NEEDED_TO_PREDICT = (
+    "chardet",
     "duckdb",
     "mlflow",
     "numpy",
@@ -45,7 +47,7 @@ def export(model: Model, folder: Path, overwrite: bool) -> None:
     """
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".export-") as name:
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".export-") as name, warnings.catch_warnings():
         scratch = Path(name)
         model.save(scratch / DATA_FOLDER.name)
         skipped = shutil.ignore_patterns("__pycache__", "speed")
@@ -53,8 +55,10 @@ def export(model: Model, folder: Path, overwrite: bool) -> None:
         (scratch / "runner").mkdir()
         (scratch / "runner" / "__init__.py").touch()
         shutil.copy(model_module.__file__, scratch / "runner")
-        # Columns are typed Any: MLflow's own checks refuse categories, empty columns and numbers saved as text.
+        # Typed Any, since MLflow's own checks refuse categories, empty columns and numbers saved as text.
         inputs = Schema([ColSpec(AnyType(), name) for name in model.description.columns.names])
+        # No input example, which MLflow would like: it would put the user's rows into the model.
+        warnings.filterwarnings("ignore", ".*An input example was not provided")
         mlflow.pyfunc.save_model(
             str(scratch / "new"),
             loader_module=model_module.__name__,

@@ -3,11 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
+from benchmarks import store, weighted
 from benchmarks.metrics import Metric
 from benchmarks.records import Diagnosis, Failure, SearchRecord
 from benchmarks.splits import Fold
 from benchmarks.strategies import Evidence, score_strategies
-from benchmarks.summaries import ALL_ROWS, DatasetSummary, FailedUnit, FoldSize, Synthetic, Verdict
+from benchmarks.summaries import (
+    ALL_ROWS,
+    CellName,
+    CellScores,
+    DatasetSummary,
+    FailedUnit,
+    FoldSize,
+    Synthetic,
+    Verdict,
+)
 from benchmarks.verdict import give_verdict
 from runner.comparison import Comparison
 from runner.units import Result
@@ -71,7 +81,11 @@ class Findings:
             ),
             synthetic=Synthetic(**asdict(table.truth)) if table.truth else None,
             business_metrics=tuple(metric.name for metric in metrics),
-            cells=tuple(cell for objective in comparison.objectives for cell in comparison.cells(objective)),
+            cells=tuple(
+                CellScores(**cell.model_dump(), scores=self._scores(cell))
+                for objective in comparison.objectives
+                for cell in comparison.cells(objective)
+            ),
             not_applicable=dict(comparison.not_applicable),
             failures=self.failures,
             complete=self.complete,
@@ -91,6 +105,26 @@ class Findings:
             notes=table.notes,
             warnings=table.warnings,
         )
+
+    def _scores(self, cell: CellName) -> dict[str, dict[int, float]]:
+        table, metrics = self.comparison.table, self.comparison.question.business_metrics
+        by_name: dict[str, dict[int, float]] = {}
+        for fold, search in self.searches(cell.objective).items():
+            if fold.number == ALL_ROWS:
+                continue
+            actuals, prediction = fold.actuals(table, fold.test), search.cells[cell.tuning_metric].plain.test
+            scores = {metric.name: metric.score(actuals, prediction) for metric in metrics}
+            if any(metric.floored for metric in metrics):
+                scores[store.FLOORED_SHARE] = weighted.mean(prediction <= actuals.floor)
+            if truth := table.truth:
+                for name, true in (
+                    (store.DISTANCE_TO_MEAN, truth.mean),
+                    (store.DISTANCE_TO_MEDIAN, truth.median),
+                ):
+                    scores[name] = weighted.mean((prediction - true[fold.test]) ** 2) ** 0.5
+            for name, score in scores.items():
+                by_name.setdefault(name, {})[fold.number] = score
+        return by_name
 
     def _verdict(self) -> Verdict | None:
         comparison, advice = self.comparison, self.comparison.question.advice

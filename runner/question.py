@@ -75,14 +75,18 @@ def pose(
         tuning += [business[0], metric("rmse")]
     tuning = tuning or business or [metric("rmse"), metric("mae")]
     asked = objectives or suite.objectives
-    usual = [*_GENERAL[:1], *(each.matched for each in tuning if each.matched), *_GENERAL[1:]]
     return Question(
-        objectives=_distinct(objective(entry) for entry in asked or usual),
+        objectives=_distinct(objective(entry) for entry in asked or usual_objectives(tuning)),
         # Sorted, because the studies' turns must depend on the set of metrics and not on its spelling.
         tuning_metrics=tuple(sorted(_distinct(tuning), key=lambda each: each.name)),
         business_metrics=_distinct([*business, *tuning]),
         advice=Advice(business[0], strategy, shortlist=not asked) if strategy else None,
     )
+
+
+def usual_objectives(metrics: Iterable[Metric]) -> list[str]:
+    """The default, the metrics' own objectives, and all that a diagnosis can call for."""
+    return list(dict.fromkeys([_GENERAL[0], *(each.matched for each in metrics if each.matched), *_GENERAL]))
 
 
 def _customs(entries: Iterable[str | Custom]) -> dict[str, Custom]:

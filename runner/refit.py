@@ -1,7 +1,6 @@
 """Training the advice on all rows."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.boosting import Boosting
 from benchmarks.datasets.files.schema import Schema
@@ -21,24 +20,23 @@ def refit(
     schema: Schema,
     cores: int,
     exposure_column: str | None = None,
+    trained: Sequence[list[Boosting]] = (),
 ) -> Model:
-    """The chosen members, built on the comparison's last fold exactly as the outer folds built theirs."""
+    """The chosen members, built on the comparison's last fold exactly as the outer folds built theirs.
+
+    `trained` holds each member's inner models, where the search has kept them.
+    """
     table, fold, advice = comparison.table, comparison.folds[-1], comparison.question.advice
     assert advice
     objectives = {objective.name: objective for objective in comparison.question.objectives}
-    splits = 1 if fold.ordered else 1 + len(fold.inner)
-    workers = min(cores, splits)
-    data = FoldData(table, fold, comparison.budget.seed, cores // workers)
+    data = FoldData(table, fold, comparison.budget.seed, cores)
     components, boosters = [], []
-    for member, setting in zip(choice, settings, strict=True):
-        params = dict(setting)
+    for index, (member, setting) in enumerate(zip(choice, settings, strict=True)):
+        params, objective = dict(setting), objectives[member.objective]
         rounds, move = int(params.pop("rounds")), Move(params.pop("factor"), params.pop("shift"))
-        matrices = [data.whole] if fold.ordered else [data.whole, *data.inner]
-        models = [Boosting(each, objectives[member.objective], params) for each in matrices]
-        with ThreadPoolExecutor(workers) as pool:
-            list(pool.map(Boosting.grow, models, [rounds] * splits))
-        parts = ensemble(fold, models[1:], models[0], rounds)
-        boosters.append(tuple(part.booster.reset() for part in parts))
+        inner = trained[index] if trained else [Boosting(each, objective, params) for each in data.inner]
+        parts = ensemble(fold, inner, Boosting(data.whole, objective, params), rounds)
+        boosters.append(tuple(part.booster[:rounds].reset() for part in parts))
         for booster in boosters[-1]:
             booster.set_param({"nthread": cores})
         components.append(

@@ -12,7 +12,7 @@ from benchmarks.splits import Fold
 from configs.models import Budget
 from runner.identity import engine_versions
 from runner.tune.ensemble import FoldData
-from runner.tune.search import search
+from runner.tune.search import Kept, search
 
 Result = SearchRecord | Diagnosis | Failure
 
@@ -33,7 +33,7 @@ class Unit:
     """The planner's, which a remote worker must share."""
 
 
-def run_unit(unit: Unit, table: Table, threads: int) -> Result:
+def run_unit(unit: Unit, table: Table, threads: int, kept: Kept | None = None) -> Result:
     """The unit's record, or the reason why there is none."""
     if unit.versions != _VERSIONS:
         return Failure(
@@ -43,6 +43,6 @@ def run_unit(unit: Unit, table: Table, threads: int) -> Result:
         if unit.objective is None:
             return diagnose(table, unit.fold.train, unit.budget.seed, threads)
         data = FoldData(table, unit.fold, unit.budget.seed, threads)
-        return search(data, unit.objective, unit.metrics, unit.budget, unit.seconds)
+        return search(data, unit.objective, unit.metrics, unit.budget, unit.seconds, kept)
     except (Exception, SystemExit) as error:
         return Failure(reason=f"{type(error).__name__}: {str(error).partition('Stack trace:')[0].strip()}")

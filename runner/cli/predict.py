@@ -37,6 +37,8 @@ def predict(
     rows = read_for_prediction(data, loaded.description.columns, reading, options.names(keep))
     if "prediction" in rows.kept:
         raise InputError("--keep names a column called prediction, which the output needs; leave it out.")
+    for note in rows.notes:
+        say(note)
     for warning in rows.warnings:
         say(f"Warning: {warning}", "yellow")
     write_predictions(rows.kept.assign(prediction=loaded.predict_typed(rows.features)), out)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import pyarrow as pa
@@ -11,41 +12,23 @@ import pyarrow.parquet as pq
 from benchmarks import store, weighted
 from benchmarks.records import CellFold
 from benchmarks.splits import Fold
-from benchmarks.summaries import ALL_ROWS
+from benchmarks.summaries import CellScores
 from runner.comparison import Comparison
 
 _ARRAYS = {"validation": store.VALIDATION_FILE, "test": store.PREDICTIONS_FILE}
 _COLUMNS = {"plain": "y_pred", "recentred": "y_pred_recentred"}
 
 
-def cell_scores(comparison: Comparison, folds: Mapping[Fold, CellFold], complete: bool) -> dict[str, float]:
+def cell_metrics(cell: CellScores, complete: bool) -> dict[str, float]:
     """By MLflow key: each fold's scores and, once every fold is there, their means."""
-    table, metrics = comparison.table, comparison.question.business_metrics
-    by_name: dict[str, dict[int, float]] = {}
-    for fold, cell in folds.items():
-        if fold.number == ALL_ROWS:
-            continue
-        actuals, prediction = fold.actuals(table, fold.test), cell.plain.test
-        scores = {metric.name: metric.score(actuals, prediction) for metric in metrics}
-        if any(metric.floored for metric in metrics):
-            scores[store.FLOORED_SHARE] = weighted.mean(prediction <= actuals.floor)
-        if table.truth:
-            for name, truth in (
-                (store.DISTANCE_TO_MEAN, table.truth.mean),
-                (store.DISTANCE_TO_MEDIAN, table.truth.median),
-            ):
-                scores[name] = weighted.mean((prediction - truth[fold.test]) ** 2) ** 0.5
-        for name, score in scores.items():
-            by_name.setdefault(name, {})[fold.number] = score
     means = {
-        store.metric_key(name): float(np.mean(list(scores.values()))) for name, scores in by_name.items()
+        store.metric_key(name): fmean(scores.values()) for name, scores in cell.scores.items() if complete
     }
-    each = {
+    return means | {
         store.metric_key(name, fold): score
-        for name, scores in by_name.items()
+        for name, scores in cell.scores.items()
         for fold, score in scores.items()
     }
-    return (means if complete else {}) | each
 
 
 def write_cell(comparison: Comparison, folds: Mapping[Fold, CellFold], folder: Path) -> None:

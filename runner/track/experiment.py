@@ -50,13 +50,13 @@ class Experiment:
     """An MLflow experiment, whose runs are found by identity."""
 
     def __init__(self, uri: str, name: str) -> None:
-        self._uri = uri
+        self._uri = store.client_uri(uri)
         with self._errors():
             location = None
             if database := store.embedded_path(uri):
                 embedded.prepare(database)
                 location = (store.embedded_artifacts(database) / identity(database.name, name)[:12]).as_uri()
-            self._client = MlflowClient(store.client_uri(uri))
+            self._client = MlflowClient(self._uri)
             self._id = self._find_or_create(name, location)
         self.refresh()
 

@@ -1,6 +1,6 @@
 """Plans and findings as MLflow runs."""
 
-from collections.abc import MutableMapping
+from collections.abc import MutableMapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -9,12 +9,15 @@ from statistics import fmean
 from benchmarks import store
 from benchmarks.records import Record, SearchRecord
 from benchmarks.store import FAILED, FINISHED, KILLED
-from benchmarks.summaries import DatasetSummary, Manifest
+from benchmarks.summaries import DatasetSummary, FailedUnit, Manifest
 from runner.comparison import Comparison
 from runner.findings import Findings
-from runner.track.cells import cell_scores, read_cell, write_cell
+from runner.track.cells import cell_metrics, read_cell, write_cell
 from runner.track.experiment import Entry, Experiment
 from runner.units import Result
+
+_TAGGED_VERSIONS = ("lossbench", "engine", "xgboost", "optuna", "python")
+"""The plan holds the rest."""
 
 
 class Ledger:
@@ -22,7 +25,7 @@ class Ledger:
 
     def __init__(self, experiment: Experiment, manifest: Manifest) -> None:
         self.experiment = experiment
-        self._tags = {f"version.{name}": value for name, value in manifest.versions.items()}
+        self._tags = {f"version.{name}": manifest.versions[name] for name in _TAGGED_VERSIONS}
         self._tags |= {"seed": str(manifest.budget["seed"]), "preset": manifest.preset}
         tags = self._tags | {store.PLANNED_AT: datetime.now(UTC).isoformat()}
         name = f"plan: {manifest.suite}, {manifest.preset}"
@@ -72,31 +75,26 @@ class Ledger:
             "folds": len(summary.folds),
             "trials": comparison.budget.trials,
         }
-        for objective in comparison.objectives if comparison.question.tuning_metrics else ():
-            searches = findings.searches(objective.name)
-            reasons = [
-                f"fold {each.fold}: {each.reason}"
-                for each in findings.failures
-                if each.objective == objective.name
-            ]
-            status = _status(bool(reasons), findings.complete)
-            for cell in comparison.cells(objective):
-                folds = {fold: search.cells[cell.tuning_metric] for fold, search in searches.items()}
-                scores = cell_scores(comparison, folds, status == FINISHED)
-                if not self.experiment.finished(cell.identity, list(scores)):
-                    entry = Entry(
-                        kind=store.CELL,
-                        identity=cell.identity,
-                        name=f"{table.name} / {cell.objective} / {cell.tuning_metric}",
-                        write_artifacts=partial(write_cell, comparison, folds),
-                        status=status,
-                        params=shared
-                        | {store.OBJECTIVE: cell.objective, store.TUNING_METRIC: cell.tuning_metric},
-                        metrics=scores,
-                        tags=tags | ({store.FAILURE: "\n".join(reasons)} if reasons else {}),
-                        table=table,
-                    )
-                    self.experiment.write(entry)
+        for cell in summary.cells:
+            searches = findings.searches(cell.objective)
+            folds = {fold: search.cells[cell.tuning_metric] for fold, search in searches.items()}
+            failures = [each for each in summary.failures if each.objective == cell.objective]
+            status = _status(bool(failures), summary.complete)
+            metrics = cell_metrics(cell, status == FINISHED)
+            if not self.experiment.finished(cell.identity, list(metrics)):
+                entry = Entry(
+                    kind=store.CELL,
+                    identity=cell.identity,
+                    name=f"{table.name} / {cell.objective} / {cell.tuning_metric}",
+                    write_artifacts=partial(write_cell, comparison, folds),
+                    status=status,
+                    params=shared
+                    | {store.OBJECTIVE: cell.objective, store.TUNING_METRIC: cell.tuning_metric},
+                    metrics=metrics,
+                    tags=tags | _failure_tag(failures),
+                    table=table,
+                )
+                self.experiment.write(entry)
         status = _status(bool(summary.failures), summary.complete)
         entry = Entry(
             kind=store.SUMMARY,
@@ -105,9 +103,7 @@ class Ledger:
             write_artifacts=partial(_dump, summary, store.SUMMARY_FILE),
             status=status,
             metrics=_strategy_scores(summary) if status == FINISHED else {},
-            tags=tags
-            | {store.DATASET: table.name}
-            | ({store.FAILURE: summary.failures[0].reason} if summary.failures else {}),
+            tags=tags | {store.DATASET: table.name} | _failure_tag(summary.failures),
             table=table,
         )
         self.experiment.write(entry)
@@ -116,6 +112,11 @@ class Ledger:
 
 def _status(failed: bool, complete: bool) -> str:
     return FAILED if failed else FINISHED if complete else KILLED
+
+
+def _failure_tag(failures: Sequence[FailedUnit]) -> dict[str, str]:
+    reasons = [f"{each.objective or 'diagnosis'}, fold {each.fold}: {each.reason}" for each in failures]
+    return {store.FAILURE: "\n".join(reasons)} if reasons else {}
 
 
 def _strategy_scores(summary: DatasetSummary) -> dict[str, float]:

@@ -32,14 +32,29 @@ class _Leader:
     models: list[Boosting]
 
 
+Kept = dict[tuple[str, int], list[Boosting]]
+"""The winners' inner models, by objective and trial."""
+
+
 def search(
-    data: FoldData, objective: Objective, metrics: Sequence[Metric], budget: Budget, seconds: float = math.inf
+    data: FoldData,
+    objective: Objective,
+    metrics: Sequence[Metric],
+    budget: Budget,
+    seconds: float = math.inf,
+    kept: Kept | None = None,
 ) -> SearchRecord:
-    """Tune `objective` for each metric, and predict the fold's test rows without reading their targets."""
+    """Tune `objective` for each metric, and predict the fold's test rows without reading their targets.
+
+    A caller in the same process can have the winners' models put in `kept`, to save training them again.
+    """
     groups = [metrics] if budget.share_trials else [[metric] for metric in metrics]
     cells: dict[str, CellFold] = {}
     for group in groups:
-        cells |= _Search(data, Goals(objective, group), budget).run(time.monotonic() + seconds / len(groups))
+        one = _Search(data, Goals(objective, group), budget)
+        cells |= one.run(time.monotonic() + seconds / len(groups))
+        if kept is not None:
+            kept |= {(objective.name, each.trial): each.models for each in one.leaders.values()}
     return SearchRecord(cells=cells)
 
 
@@ -49,7 +64,7 @@ class _Search:
         self._rounds = checkpoints(budget.max_rounds)
         self._validation = data.fold.actuals(data.table, data.fold.validation)
         self._first_split = data.fold.actuals(data.table, data.fold.inner[0].test)
-        self._leaders: dict[int, _Leader] = {}
+        self.leaders: dict[int, _Leader] = {}
 
     def run(self, deadline: float) -> dict[str, CellFold]:
         objective, budget = self._goals.objective, self._budget
@@ -83,7 +98,7 @@ class _Search:
 
     def _try(self, number: int, params: Params, deadline: float) -> tuple[np.ndarray, int, bool]:
         """Train one candidate. Returns its best score per goal, its rounds, and whether it was pruned."""
-        goals, leaders = self._goals, list(self._leaders.values())
+        goals, leaders = self._goals, list(self.leaders.values())
         paths = [Path(Boosting(split, goals.objective, params), self._rounds) for split in self._data.inner]
         targets = np.full(len(goals), np.inf)
         if leaders and self._budget.prune:
@@ -101,8 +116,8 @@ class _Search:
         scores = race(paths, self._rounds, goals, self._validation, targets, deadline)
         for goal, checkpoint in enumerate(scores.argmin(axis=0)):
             score = scores[checkpoint, goal]
-            if goal not in self._leaders or score < self._leaders[goal].score * (1 - 1e-9):
-                self._leaders[goal] = _Leader(
+            if goal not in self.leaders or score < self.leaders[goal].score * (1 - 1e-9):
+                self.leaders[goal] = _Leader(
                     trial=number,
                     params=params,
                     rounds=self._rounds[checkpoint],
@@ -117,7 +132,7 @@ class _Search:
         data, goals, floor = self._data, self._goals, self._validation.floor
         tests = self._test_predictions() if len(data.fold.test) else {}
         winners = []
-        for goal, leader in self._leaders.items():
+        for goal, leader in self.leaders.items():
             metric, move = goals.metrics[goal // 2], goals.move(goal, self._validation, leader.validation)
             winners.append(
                 Winner(
@@ -141,7 +156,7 @@ class _Search:
         refits: dict[int, Boosting] = {}
         predictions = {}
         for (trial, rounds), leader in {
-            (each.trial, each.rounds): each for each in self._leaders.values()
+            (each.trial, each.rounds): each for each in self.leaders.values()
         }.items():
             if trial not in refits:
                 refits[trial] = Boosting(data.whole, self._goals.objective, leader.params)

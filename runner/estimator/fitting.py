@@ -1,0 +1,83 @@
+"""One search per objective on all rows, in threads of this process, and the model that they advise."""
+
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from benchmarks.datasets.files.schema import Schema
+from benchmarks.records import Diagnosis, Failure
+from benchmarks.strategies import STRATEGIES, Choice, Evidence
+from benchmarks.summaries import ALL_ROWS
+from benchmarks.verdict import member_params
+from runner.comparison import Comparison
+from runner.findings import Findings
+from runner.model import Model
+from runner.pools import share_cores
+from runner.refit import refit
+from runner.tune.search import Kept
+from runner.units import Result, run_unit
+
+_SEARCH_SHARE = 0.9
+"""Of the time left after the diagnosis. The rest is for the refit."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What a fit found."""
+
+    model: Model
+    diagnosis: Diagnosis | None
+    results: pd.DataFrame
+
+
+def fit(comparison: Comparison, schema: Schema, cores: int, deadline: float) -> Fitted:
+    """Every objective gets the same splits, and the same share of the time before `deadline`."""
+    table, (fold,), advice = comparison.table, comparison.folds, comparison.question.advice
+    assert advice
+    (pilot,) = comparison.diagnoses()
+    diagnosis = run_unit(pilot, table, cores)
+    if advice.shortlist:
+        comparison = comparison.shortlisted({ALL_ROWS: diagnosis})
+
+    units = [unit for unit in comparison.units() if unit.objective]
+    workers, threads = share_cores(cores, len(units), table.features.memory_usage().sum())
+    seconds = _SEARCH_SHARE * (deadline - time.monotonic()) / math.ceil(len(units) / workers)
+    kept: Kept = {}
+    results: dict[str, Result] = {pilot.identity: diagnosis}
+    with ThreadPoolExecutor(workers) as pool:
+        found = pool.map(lambda unit: run_unit(replace(unit, seconds=seconds), table, threads, kept), units)
+        results |= zip((unit.identity for unit in units), found, strict=True)
+
+    findings = Findings(comparison, results)
+    evidence = findings.evidence(fold, advice.metric)
+    choice = STRATEGIES[advice.strategy](evidence)
+    if not choice or evidence.failed(choice):
+        raise RuntimeError(f"Every objective failed. The first: {findings.failures[0].reason}")
+    trained = [kept[member.objective, evidence.winner(member).trial] for member in choice]
+    model = refit(comparison, choice, member_params(evidence, choice), schema, cores, trained=trained)
+    return Fitted(model, diagnosis if isinstance(diagnosis, Diagnosis) else None, _results(evidence, choice))
+
+
+def _results(evidence: Evidence, choice: Choice) -> pd.DataFrame:
+    weights = {member.label: member.weight for member in choice}
+    rows: list[dict[str, object]] = [
+        {
+            "objective": member.objective,
+            "recentred": member.recentred,
+            "validation_score": evidence.winner(member).validation_score,
+            "weight": weights.get(member.label, 0.0),
+            "trials": len(evidence.cell(member).trials),
+            "params": params,
+            "failure": None,
+        }
+        for member, params in zip(
+            evidence.candidates, member_params(evidence, tuple(evidence.candidates)), strict=True
+        )
+    ]
+    failed = [(name, each.reason) for name, each in evidence.searches.items() if isinstance(each, Failure)]
+    return pd.DataFrame(
+        rows + [{"objective": name, "weight": 0.0, "failure": reason} for name, reason in failed]
+    )
