@@ -9,7 +9,7 @@ run: $(READY)
 	$(BIN)/python -m runner $(if $(filter --suite% --data --data=%,$(ARGS)),,--suite regression) $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest -n 2 -m "not services" $(ARGS)
+	$(BIN)/pytest -n 2 -m "not services and not long" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -70,7 +70,7 @@ def _runs(uri: str, client: MlflowClient, experiment_id: str, is_cell: str, view
 
 def _find_experiment(client: MlflowClient, name: str | None) -> tuple[str, str]:
     ids = {each.name: each.experiment_id for each in store.all_pages(client.search_experiments)}
-    if name in ids:
+    if name is not None and name in ids:
         return name, ids[name]
     plan = f"tags.`{store.KIND}` = '{store.PLAN}'"
     planned = {

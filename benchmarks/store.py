@@ -114,9 +114,10 @@ def by_identity(runs: Iterable[Any]) -> tuple[dict[str, Any], list[Any]]:
 @contextmanager
 def errors(uri: str, *kinds: type[Exception]) -> Iterator[None]:
     """Turn these errors, and the system's, into one that names the store without its credentials."""
+    caught: tuple[type[Exception], ...] = (*kinds, OSError, ImportError)
     try:
         yield
-    except (*kinds, OSError, ImportError) as error:
+    except caught as error:
         reason = redact(str(error)).strip().partition("\n")[0][:400]
         raise StoreError(f"Cannot use the MLflow store {redact(uri)} ({reason}).") from None
 

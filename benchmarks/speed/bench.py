@@ -65,7 +65,9 @@ def run_python(*arguments: object, folder: Path) -> Usage:
     environment = {key: value for key, value in os.environ.items() if key != "MLFLOW_TRACKING_URI"}
     with (folder / "log.txt").open("w") as log:
         before, start, peak = os.times(), time.perf_counter(), 0
-        process = psutil.Popen([sys.executable, *map(str, arguments)], cwd=folder, env=environment, stdout=log, stderr=log)
+        process = psutil.Popen(
+            [sys.executable, *map(str, arguments)], cwd=folder, env=environment, stdout=log, stderr=log
+        )
         while _still_running(process):
             peak = max(peak, _memory(process))
     seconds, after = time.perf_counter() - start, os.times()

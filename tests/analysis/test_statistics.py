@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.contrasts import fixed_comparisons, strategy_contrast
+from analysis.results import Group
+from analysis.rule import find_rule
+from analysis.statistics import Call, Ratio, average_ranks, holm, log_ratio, variation_shares, wilcoxon
+from tests.analysis.simulated import dataset, group
+
+LOGS = np.random.default_rng(0).normal(-0.02, 0.05, 12)
+
+
+def test_an_interval_over_independent_values_is_scipys():
+    ratio = Ratio.of(LOGS)
+    assert (ratio.low, ratio.high) == pytest.approx(tuple(stats.ttest_1samp(LOGS, 0).confidence_interval()))
+
+
+def test_an_interval_over_folds_has_nadeau_and_bengios_variance():
+    table = dataset("a", {"prescribed": np.exp(LOGS[:5]), "matched": [1.0] * 5})
+    ratio = strategy_contrast(table, "prescribed", "matched", "mae", 0.01).ratio
+    error = np.sqrt(LOGS[:5].var(ddof=1) * (1 / 5 + 100 / 400))
+    assert (ratio.low, ratio.high) == pytest.approx(stats.t.interval(0.95, 4, LOGS[:5].mean(), error))
+
+
+def test_wilcoxon_drops_zeros_and_ranks_a_failure_last():
+    assert wilcoxon([*LOGS, 0.0]) == pytest.approx(stats.wilcoxon(LOGS).pvalue)
+    assert wilcoxon([*LOGS, np.inf]) == pytest.approx(stats.wilcoxon([*LOGS, 99]).pvalue)
+
+
+def test_holm_on_a_worked_example():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+
+
+def test_ranks_share_ties():
+    assert average_ranks(np.array([[1, 2, 2], [3, 1, np.inf]])).tolist() == [1.5, 1.75, 2.75]
+
+
+def test_variation_is_shared_by_variance():
+    grid = np.add.outer([-2.0, 2.0], [-1.0, 1.0]) + np.array([[1, -1], [-1, 1]])
+    assert variation_shares(grid) == pytest.approx([4 / 6, 1 / 6, 1 / 6])
+
+
+def test_a_loss_of_zero_has_a_finite_ratio():
+    assert (log_ratio(0, 0), np.isfinite(log_ratio(0, 1))) == (0, True)
+
+
+def test_a_known_effect_is_found_and_covered():
+    tallies = [fixed_comparisons(group(0.95, seed), 0.01)[0] for seed in range(100)]
+    assert {tally.call for tally in tallies} == {Call.WIN}
+    assert 90 <= sum(tally.ratio.low < np.log(0.95) < tally.ratio.high for tally in tallies) < 100
+
+
+def test_no_effect_is_seldom_called_one():
+    calls = [fixed_comparisons(group(1, seed), 0.01)[0].call for seed in range(200)]
+    assert calls.count(Call.WIN) + calls.count(Call.LOSS) <= 14
+    assert calls.count(Call.CANNOT_TELL) > 150
+
+
+def test_a_tie_needs_a_narrow_interval_and_is_a_setting():
+    narrow = group(1.005, 0, between=0.001, within=0.001)
+    assert [fixed_comparisons(narrow, tie)[0].call for tie in (0.01, 0.001)] == [Call.TIE, Call.LOSS]
+
+
+def test_failures_lose_shared_folds_alone_count_and_the_same_model_stands_apart():
+    datasets = [
+        dataset("failed", {"prescribed": [0.1, None, 0.1], "matched": [1, 1, 1]}),
+        dataset("baseline failed", {"prescribed": [9, 9, 9], "matched": [None, 1, 1]}),
+        dataset("stopped", {"prescribed": [1, 1], "matched": [2, 2, 1000]}),
+        dataset("same", {"prescribed": [1, 1], "matched": [1, 1]}, same=True),
+        dataset("does not apply", {"matched": [1, 1]}),
+    ]
+    (tally,) = fixed_comparisons(Group("real", datasets), 0.01)
+    assert [each.call for each in tally.differing] == [Call.LOSS, Call.WIN, Call.WIN]
+    assert (tally.ratio.value, tally.overall.value, tally.failed) == pytest.approx((0.5, 0.5**0.5, 2))
+
+
+def test_a_rule_is_printed_only_if_it_beats_the_majority_guess():
+    random = np.random.default_rng(0)
+    traits = {"size": random.random(40), "tail": random.random(40)}
+    rule = find_rule(traits, traits["tail"] > 0.6)
+    assert (rule.trait, rule.above, rule.threshold) == ("tail", True, pytest.approx(0.6, abs=0.05))
+    assert find_rule(traits, [True] * 40) is None
+    assert sum(find_rule(traits, random.random(40) < 0.75) is not None for _ in range(40)) < 10

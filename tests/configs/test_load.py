@@ -1,0 +1,49 @@
+import pytest
+
+from benchmarks.errors import InputError
+from configs.load import load_settings, presets, suite_files
+from runner.question import pose
+
+
+def load(tmp_path, text, preset="quick", **flags):
+    (tmp_path / "suite.yaml").write_text(text)
+    return load_settings(str(tmp_path / "suite.yaml"), preset, flags)
+
+
+@pytest.mark.parametrize("preset", presets())
+@pytest.mark.parametrize("suite", suite_files())
+def test_shipped_suites_can_run_the_fixed_comparisons(suite, preset):
+    question = pose(load_settings(suite, preset))
+    assert {"mae", "rmse"} <= {metric.name for metric in question.tuning_metrics}
+    assert {"squared_error", "absolute_error", "pseudo_huber"} <= {each.name for each in question.objectives}
+
+
+def test_flags_win_over_the_preset_block_and_that_over_the_suite(tmp_path):
+    text = "extends: noise\ntrials: 7\nseed: 1\nfolds: 4\npresets: {standard: {trials: 8, seed: 2}}"
+    settings = load(tmp_path, text, "standard", seed=3)
+    assert (settings.budget.folds, settings.budget.trials, settings.budget.seed) == (4, 8, 3)
+    assert settings.suite.datasets == load_settings("noise", "standard").suite.datasets
+
+
+def test_an_own_table_is_never_capped_unasked():
+    assert [load_settings(None, name, own_table="t").budget.max_rows for name in presets()] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("trails: 3", "Did you mean 'trials'"),
+        ("trials: 0", "trials: Input should be greater"),
+        ("datasets: [{file: a.csv, target: y, dorp: [a]}]", "Did you mean 'drop'"),
+        ("datasets: [abalone]", "needs exactly one of these keys"),
+        ("presets: {quik: {trials: 1}}", "Did you mean 'quick'"),
+        ("objectives: [hubber]", "Did you mean 'huber'"),
+        ("objectives: ['nowhere:f']", "Cannot import"),
+        ("objectives: [{name: huber, function: 'math:sin'}]", "built-in name"),
+        ("a: [", "not valid YAML"),
+        ("- 1", "must hold keys"),
+    ],
+)
+def test_a_mistake_names_its_cure(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        pose(load(tmp_path, text))

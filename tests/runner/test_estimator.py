@@ -1,0 +1,128 @@
+import json
+import pickle
+
+import mlflow.pyfunc
+import numpy as np
+import pytest
+from mlflow import MlflowClient
+from sklearn.compose import make_column_transformer
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
+from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
+
+from runner import LossSearchRegressor
+from runner.estimator.rows import as_table, validation_fold
+from tests.tables import make_frame
+
+QUICK = {"trials": 1, "max_rounds": 40, "n_jobs": 1}
+
+
+@pytest.fixture
+def data():
+    frame, signal = make_frame(600)
+    return frame.drop(columns="y"), frame["y"], signal
+
+
+@parametrize_with_checks([LossSearchRegressor(**QUICK)])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_column_names_are_checked():
+    check_dataframe_column_names_consistency("LossSearchRegressor", LossSearchRegressor(**QUICK))
+
+
+@pytest.mark.parametrize("strategy", ["selected", "blend"])
+def test_it_learns_from_a_raw_frame_and_writes_nothing(data, strategy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    x, y, signal = data
+    x = x.assign(shop=x["shop"].astype(str), b=x["b"].mask(x.index % 50 == 0))
+    model = LossSearchRegressor("mae", strategy=strategy, **QUICK).fit(x, y)
+    assert np.abs(pickle.loads(pickle.dumps(model)).predict(x) - signal).mean() < 0.5
+    assert {"squared_error", "absolute_error", model.diagnosis_.objective} <= set(model.results_["objective"])
+    assert model.results_["weight"].sum() == pytest.approx(1)
+    assert model.results_["validation_score"].is_monotonic_increasing
+    assert not list(tmp_path.iterdir())
+
+
+def test_in_a_pipeline(data):
+    encode = make_column_transformer((OrdinalEncoder(), ["shop"]), remainder="passthrough")
+    assert cross_val_score(make_pipeline(encode, LossSearchRegressor(**QUICK)), *data[:2], cv=2).min() > 0.75
+
+
+def test_costs_move_predictions_to_their_quantile(data):
+    model = LossSearchRegressor("cost", under_cost=4, over_cost=1, **QUICK).fit(*data[:2])
+    fresh = make_frame(3000, seed=1)[0]
+    assert np.mean(fresh["y"] <= model.predict(fresh.drop(columns="y"))) == pytest.approx(0.8, abs=0.06)
+
+
+def test_a_function_as_the_metric(data):
+    def mine(y_true, y_pred):
+        return np.abs(y_true - y_pred).mean()
+
+    ours, theirs = (
+        LossSearchRegressor(each, objectives=["huber"], **QUICK).fit(*data[:2]) for each in (mine, "mae")
+    )
+    assert ours.results_["validation_score"][0] == pytest.approx(
+        theirs.results_["validation_score"][0], rel=1e-3
+    )
+
+
+def test_a_time_limit_that_has_passed_still_gives_a_model(data):
+    model = LossSearchRegressor(time_limit=1e-3).fit(*data[:2])
+    assert set(model.results_["trials"]) == {1}
+    assert model.score(*data[:2]) > 0
+
+
+def test_cores_change_nothing(data):
+    one, two = (LossSearchRegressor(**QUICK | {"n_jobs": n}).fit(*data[:2]).predict(data[0]) for n in (1, 2))
+    np.testing.assert_array_equal(one, two)
+
+
+@pytest.mark.parametrize("cv", [3, GroupKFold(3)])
+def test_groups_stay_on_one_side(data, cv):
+    table, fold = validation_fold(as_table(*data[:2], None, np.arange(600) % 7), cv, 0)
+    assert [set(table.rows[each.train] % 7) & set(table.rows[each.test] % 7) for each in fold.inner] == [
+        set()
+    ] * 3
+
+
+def test_a_time_series_split_also_orders_the_pilot(data):
+    table, fold = validation_fold(as_table(*data[:2], None, None), TimeSeriesSplit(3), 0)
+    assert fold.ordered
+    np.testing.assert_array_equal(table.times, np.arange(600))
+
+
+def test_natural_repeats_are_not_merged_by_their_target(data):
+    table, _ = validation_fold(as_table(data[0].round(), data[1] > 27, None, None), 3, 0)
+    assert len(table) == 600
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"business_metric": "r2"}, "Valid names"),
+        ({"strategy": "oracle"}, "Valid names"),
+        ({"trials": 0}, "trials"),
+        ({"cv": 1}, "inner_folds"),
+        ({"time_limit": -1}, "above zero"),
+        ({"under_cost": 2}, "cost"),
+    ],
+)
+def test_bad_parameters_are_refused(data, parameters, message):
+    with pytest.raises(ValueError, match=message):
+        LossSearchRegressor(**parameters).fit(*data[:2])
+
+
+def test_a_tracking_uri_gets_the_fit_and_its_model(data, workspace):
+    uri = f"sqlite:///{workspace.folder / 'mlflow.db'}"
+    model = LossSearchRegressor(tracking_uri=uri, **QUICK).fit(*data[:2])
+    (run,) = workspace.runs()
+    assert run.data.params["objective"] == model.objective_
+    with open(
+        MlflowClient(uri).download_artifacts(run.info.run_id, "results.json", workspace.folder)
+    ) as file:  # noqa: PTH123
+        assert len(json.load(file)) == len(model.results_)
+    logged = mlflow.pyfunc.load_model(f"{run.info.artifact_uri}/model")
+    np.testing.assert_array_equal(logged.predict(data[0]), model.predict(data[0]))

@@ -1,0 +1,117 @@
+"""A user's table in, a verdict and a model out."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.read import read_results
+from benchmarks import store
+from tests.commands import units_run
+from tests.tables import make_frame
+
+FLAGS = (
+    "--data orders.csv --target Y --under-cost 3 --over-cost 1 --trials 1 --folds 2 --export model".split()
+)  # noqa: SIM905
+LOAD_WITHOUT_LOSSBENCH = """
+import mlflow.pyfunc, pandas, sys
+model = mlflow.pyfunc.load_model("model")
+pandas.Series(model.predict(pandas.read_parquet("new.parquet"))).to_csv("pyfunc.csv", index=False)
+assert all("model" in sys.modules[name].__file__ for name in ("benchmarks", "runner"))
+assert model.metadata.signature and model.metadata.metadata["lossbench_format"] == 1
+"""
+
+
+@pytest.fixture(scope="module")
+def advised(new_workspace):
+    workspace, frame = new_workspace(), make_frame(600)[0]
+    frame["placed"] = pd.date_range("2024-01-01", periods=600).strftime("%d.%m.%Y")
+    frame.to_csv(workspace.folder / "orders.csv", index=False, sep=";", decimal=",", encoding="utf-8-sig")
+    workspace.result = workspace.run("run", *FLAGS, "--time-column", "placed")
+    return workspace
+
+
+def test_the_verdict_quotes_the_rule_and_not_the_luckiest_cell(advised):
+    (dataset,) = read_results(f"sqlite:///{advised.folder / 'mlflow.db'}", None).datasets
+    verdict, page = dataset.summary.verdict, (advised.folder / "reports/orders-quick/report.md").read_text()
+    scores = (
+        advised.table("strategies", "orders-quick")
+        .query("business_metric == 'cost'")
+        .groupby("strategy")["score"]
+        .mean()
+    )
+    assert verdict.score == pytest.approx(scores["selected"])
+    assert [gain.gain for gain in verdict.gains] == pytest.approx(
+        [scores[name] - scores["selected"] for name in ("default", "matched")]
+    )
+    assert 0 < verdict.gains[0].low < verdict.gains[0].gain < verdict.gains[0].high
+    assert verdict.coverage == pytest.approx(0.75, abs=0.12)
+    assert verdict.sentences[0] in advised.result
+    assert page.index(verdict.sentences[0]) < page.index("## ")
+    assert "time blocks, conditional on the fitted models" in advised.result
+
+
+def test_pyfunc_and_predict_agree_on_awkward_rows(advised):
+    frame, signal = make_frame(200, seed=5)
+    rows = frame.assign(placed=pd.Timestamp("2025-07-25"), note="=1+1")[["note", "shop", "placed", "b", "a"]]
+    rows["shop"] = rows["shop"].cat.set_categories(["new", "Århus", "Zürich", "Bern"])
+    rows.loc[0, "shop"], rows.loc[1, "shop"], rows.loc[2, "a"] = "new", None, None
+    rows.to_parquet(advised.folder / "new.parquet")
+    rows.to_csv(advised.folder / "new.csv", index=False)
+
+    advised.run("predict", "--model", "model", "--data", "new.csv", "--out", "out.csv", "--keep", "note")
+    subprocess.run([sys.executable, "-c", LOAD_WITHOUT_LOSSBENCH], cwd=advised.folder, check=True)
+    ours = pd.read_csv(advised.folder / "out.csv")
+    np.testing.assert_allclose(
+        ours["prediction"], pd.read_csv(advised.folder / "pyfunc.csv").iloc[:, 0], rtol=1e-12
+    )
+    assert np.median(ours["prediction"] - signal) == pytest.approx(
+        np.log(2), abs=0.5
+    )  # Laplace's upper quartile
+    assert set(ours["note"]) == {"'=1+1"}
+
+
+def test_the_model_is_logged_and_holds_no_pickle(advised):
+    (run,) = advised.runs(store.SUMMARY)
+    assert "model/MLmodel" in {
+        each.path for each in advised.client().list_artifacts(run.info.run_id, "model")
+    }
+    assert {path.suffix for path in (advised.folder / "model/data").rglob("*.*")} == {".json", ".ubj"}
+
+
+def test_a_folder_is_overwritten_only_if_asked_and_only_if_it_is_a_model(advised, tmp_path):
+    workspace, flags = advised.copy(tmp_path / "copy"), [*FLAGS, "--time-column", "placed"]
+    assert "--overwrite" in workspace.run("run", *flags, status=2)
+    assert "not a lossbench model" in workspace.run(
+        "run", *flags, "--export", "reports", "--overwrite", status=2
+    )
+    assert units_run(workspace.run("run", *flags, "--overwrite")) == 0
+    for path in (advised.folder / "model/data/lossbench").iterdir():
+        assert (workspace.folder / "model/data/lossbench" / path.name).read_bytes() == path.read_bytes()
+
+
+def test_predict_names_a_missing_column_and_spares_its_input(advised):
+    flags = ("predict", "--model", "model", "--data", "first.csv", "--out")
+    assert "'placed'" in advised.run(*flags, "other.csv", status=2)
+    assert "--out is the input file" in advised.run(*flags, "first.csv", status=2)
+
+
+def test_exposure_gives_a_rate_whose_total_adds_up(workspace):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"risk": random.random(2000), "years": random.uniform(0.1, 3, 2000)})
+    frame["claims"] = random.poisson(frame["years"] * (0.2 + 2 * frame["risk"]))
+    frame.to_csv(workspace.folder / "policies.csv", index=False)
+    flags = "--data policies.csv --target claims --exposure-column years".split()  # noqa: SIM905
+    assert "calls for poisson" in workspace.run("diagnose", *flags)
+    assert len(list(workspace.folder.glob("reports/policies-diagnosis/*/*.svg"))) == 3
+    workspace.run(
+        "run", *flags, "--business-metric", "poisson_deviance", "--trials", 1, "--folds", 2, "--export", "m"
+    )
+    assert "per unit of years" in workspace.run(
+        "predict", "--model", "m", "--data", "policies.csv", "--out", "p.parquet"
+    )
+    rates = pd.read_parquet(workspace.folder / "p.parquet")["prediction"]
+    assert rates @ frame["years"] == pytest.approx(frame["claims"].sum(), rel=0.03)
+    assert np.abs(rates - 0.2 - 2 * frame["risk"]).mean() < 0.15
