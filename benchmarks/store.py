@@ -77,7 +77,8 @@ def client_uri(uri: str) -> str:
     """Set MLflow up to be quiet and quick to give up, and return the URI to hand to its client."""
     for key, value in _CLIENT_ENVIRONMENT.items():
         os.environ.setdefault(key, value)
-    logging.getLogger("mlflow").setLevel(logging.ERROR)
+    logging.getLogger("mlflow").setLevel(logging.CRITICAL)
+    logging.getLogger("sqlalchemy").setLevel(logging.CRITICAL)
     # MLflow caches stores by URI, so a relative one would outlive a change of directory.
     database = embedded_path(uri)
     return f"sqlite:///{database}" if database else uri

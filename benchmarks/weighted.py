@@ -33,11 +33,14 @@ def spread(residuals: np.ndarray, weights: Weights = None) -> float:
     """A robust, positive size of the residuals: the standard deviation, if they are normal.
 
     It is 1.4826 x the median size. Where most residuals vanish, as on a zero-heavy target, a tenth of
-    (mean sqrt|r|)^2 takes over. Long samples are thinned, since this runs in every boosting round.
+    (mean sqrt|r|)^2 takes over, but never past the 90th percentile, so that a few wild rows cannot inflate it.
+    Long samples are thinned, since this runs in every boosting round.
     """
     step = (len(residuals) // _SPREAD_SAMPLE) | 1
     sizes, weights_kept = np.abs(residuals[::step]), None if weights is None else weights[::step]
-    size = max(1.4826 * quantile(sizes, 0.5, weights_kept), 0.1 * mean(np.sqrt(sizes), weights_kept) ** 2)
+    size, least = 1.4826 * quantile(sizes, 0.5, weights_kept), 0.1 * mean(np.sqrt(sizes), weights_kept) ** 2
+    if size < least:
+        size = max(size, min(least, quantile(sizes, 0.9, weights_kept) or least))
     return size or mean(np.abs(residuals), weights) or 1.0
 
 

@@ -1,8 +1,12 @@
 """Training the advice on all rows."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from xgboost import Booster
 
 from benchmarks.boosting import Boosting
+from benchmarks.datasets.encoding import Encoder
 from benchmarks.datasets.files.schema import Schema
 from benchmarks.metrics import prediction_floor
 from benchmarks.recentring import Move
@@ -29,32 +33,36 @@ def refit(
     table, fold, advice = comparison.table, comparison.folds[-1], comparison.question.advice
     assert advice
     objectives = {objective.name: objective for objective in comparison.question.objectives}
-    data = FoldData(table, fold, comparison.budget.seed, cores)
-    components, boosters = [], []
-    for index, (member, setting) in enumerate(zip(choice, settings, strict=True)):
-        params, objective = dict(setting), objectives[member.objective]
+    workers = min(cores, len(choice))
+
+    def build(index: int) -> tuple[Component, tuple[Booster, ...]]:
+        # Matrices of its own, since they serve one objective at a time.
+        data, member = FoldData(table, fold, comparison.budget.seed, cores // workers), choice[index]
+        params, objective = dict(settings[index]), objectives[member.objective]
         rounds, move = int(params.pop("rounds")), Move(params.pop("factor"), params.pop("shift"))
         inner = trained[index] if trained else [Boosting(each, objective, params) for each in data.inner]
         parts = ensemble(fold, inner, Boosting(data.whole, objective, params), rounds)
-        boosters.append(tuple(part.booster[:rounds].reset() for part in parts))
-        for booster in boosters[-1]:
+        boosters = tuple(part.booster[:rounds].reset() for part in parts)
+        for booster in boosters:
             booster.set_param({"nthread": cores})
-        components.append(
-            Component(
-                objective=member.objective,
-                params=params | {"rounds": rounds},
-                weight=member.weight,
-                move=move,
-                parts=tuple(Part(scaling=part.scaling, share=part.share) for part in parts),
-            )
+        component = Component(
+            objective=member.objective,
+            params=params | {"rounds": rounds},
+            weight=member.weight,
+            move=move,
+            parts=tuple(Part(scaling=part.scaling, share=part.share) for part in parts),
         )
+        return component, boosters
+
+    with ThreadPoolExecutor(workers) as pool:
+        components, boosters = zip(*pool.map(build, range(len(choice))), strict=True)
     description = Description(
         target=table.target_name,
         business_metric=advice.metric.name,
         exposure_column=exposure_column,
         floor=prediction_floor(table.target[fold.train]) if advice.metric.floored else None,
         columns=schema,
-        encoder=data.encoder,
+        encoder=Encoder.fit(table.features, fold.train),
         components=tuple(components),
     )
     return Model(description, tuple(boosters))

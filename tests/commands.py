@@ -73,7 +73,7 @@ class Workspace:
         return finish(self.start_sweep(*flags, **options), status)
 
     def table(self, name, experiment="toy-quick"):
-        return pd.read_csv(self.folder / "reports" / experiment / f"{name}.csv", float_precision="round_trip")
+        return pd.read_csv(self.folder / "reports" / experiment / f"{name}.csv")
 
     def spooled(self):
         return list(self.folder.glob("**/*spool/*/*.json"))
@@ -97,7 +97,7 @@ class Workspace:
 
 def finish(process, status=0):
     try:
-        output, _ = process.communicate(timeout=600)
+        output, _ = process.communicate(timeout=180)
     finally:
         process.kill()
     assert process.returncode == status, output
@@ -111,7 +111,7 @@ def units_run(output):
     return int(found[1]) if found else 0
 
 
-def wait_until(condition, seconds=180):
+def wait_until(condition, seconds=90):
     give_up = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < give_up, "the awaited state never came"

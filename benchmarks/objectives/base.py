@@ -106,7 +106,7 @@ class Objective(ABC):
 
     def unit(self, y: np.ndarray, start: float, weights: Weights) -> float:
         """The size of a raw residual that XGBoost should see as 1."""
-        return weighted.spread(y - start, weights) if self.link is Link.IDENTITY else 1.0
+        return weighted.spread(self.link.forward(y) - start, weights)
 
     def with_shape(self, params: Mapping[str, float]) -> Self:
         """This objective with the shape parameters found in `params`."""

@@ -32,6 +32,9 @@ class Deviance(Objective):
         mean = weighted.mean(y, weights)
         return float(np.log(mean)) if mean > 0 else _LOWEST_RAW
 
+    def unit(self, y: np.ndarray, start: float, weights: Weights) -> float:
+        return weighted.spread(y / np.exp(start) - 1, weights)
+
 
 @dataclass(frozen=True)
 class Tweedie(Deviance):

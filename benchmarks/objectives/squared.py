@@ -19,9 +19,6 @@ class SquaredError(Objective):
     def best_constant(self, y: np.ndarray, weights: Weights) -> float:
         return weighted.mean(self.link.forward(y), weights)
 
-    def unit(self, y: np.ndarray, start: float, weights: Weights) -> float:
-        return weighted.spread(self.link.forward(y) - start, weights)
-
     @property
     def needs_recentring(self) -> bool:
         return self.link is Link.LOG

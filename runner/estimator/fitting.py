@@ -20,7 +20,7 @@ from runner.refit import refit
 from runner.tune.search import Kept
 from runner.units import Result, run_unit
 
-_SEARCH_SHARE = 0.9
+_SEARCH_SHARE = 0.82
 """Of the time left after the diagnosis. The rest is for the refit."""
 
 

@@ -37,7 +37,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     business_metric : a metric's name, or a function `(y_true, y_pred) -> loss`.
-    strategy : "selected" for the best objective on validation rows, or "blend" for a mix.
+    strategy : "blend" for a mix of objectives fitted on validation rows, or "selected" for the best one.
     trials : candidates per objective. By default the quick preset's, or as many as `time_limit` allows.
     time_limit : seconds that `fit` should take. The result then depends on the machine's speed.
     cv : the number of validation splits, a scikit-learn splitter, or a list of (train, test) positions.
@@ -66,7 +66,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         self,
         business_metric: str | Callable[..., float] = "rmse",
         *,
-        strategy: str = "selected",
+        strategy: str = "blend",
         trials: int | None = None,
         time_limit: float | None = None,
         cv: Any = None,

@@ -34,15 +34,18 @@ class FoldData:
     @cached_property
     def inner(self) -> list[Matrices]:
         """One per inner split."""
-        return [self._build(split) for split in self.fold.inner]
+        return [self._build(split, number) for number, split in enumerate(self.fold.inner, 1)]
 
     @cached_property
     def whole(self) -> Matrices:
         """All training rows."""
-        return self._build(Split(self.fold.train, np.arange(0)))
+        return self._build(Split(self.fold.train, np.arange(0)), 0)
 
-    def _build(self, split: Split) -> Matrices:
-        return Matrices.build(self.table, self.encoder, split, self.seed, self.threads)
+    def _build(self, split: Split, number: int) -> Matrices:
+        # Each model samples in its own way, so that averaging them cancels more noise.
+        return Matrices.build(
+            self.table, self.encoder, split, (self.seed * 101 + number) % 2**31, self.threads
+        )
 
 
 def ensemble(fold: Fold, inner: Sequence[Boosting], refit: Boosting, rounds: int) -> list[Trees]:

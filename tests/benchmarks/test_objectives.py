@@ -10,7 +10,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import huber, pseudo_huber
 
 from benchmarks import weighted
-from benchmarks.boosting import Boosting, Matrices
+from benchmarks.boosting import Boosting, Matrices, bin_count
 from benchmarks.datasets.encoding import Encoder
 from benchmarks.datasets.table import Split
 from benchmarks.domains import Domain
@@ -143,7 +143,9 @@ def test_it_is_no_straw_man_beside_the_built_in_one(name, builtin, metric):
     table = make_table(6000)
     x = Encoder.fit(table.features, table.rows).encode(table.features)
     booster = xgboost.train(
-        PARAMS | builtin | {"nthread": 1}, xgboost.DMatrix(x[::2], table.target[::2]), 200
+        PARAMS | builtin | {"nthread": 1, "max_bin": bin_count(3000)},
+        xgboost.DMatrix(x[::2], table.target[::2]),
+        200,
     )
     actuals, score, steps = Actuals(table.target[1::2], None, 0.1), get_metric(metric).score, (50, 100, 200)
     theirs = min(score(actuals, booster.inplace_predict(x[1::2], iteration_range=(0, n))) for n in steps)

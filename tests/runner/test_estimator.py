@@ -122,7 +122,7 @@ def test_a_tracking_uri_gets_the_fit_and_its_model(data, workspace):
     assert run.data.params["objective"] == model.objective_
     with open(
         MlflowClient(uri).download_artifacts(run.info.run_id, "results.json", workspace.folder)
-    ) as file:  # noqa: PTH123
+    ) as file:
         assert len(json.load(file)) == len(model.results_)
     logged = mlflow.pyfunc.load_model(f"{run.info.artifact_uri}/model")
     np.testing.assert_array_equal(logged.predict(data[0]), model.predict(data[0]))

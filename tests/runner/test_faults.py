@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import time
 from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
@@ -82,7 +83,8 @@ def test_kill_nine_at_a_random_moment(new_workspace, finished, seed):
 
 def test_ctrl_c_and_the_time_limit_stop_a_hanging_fit_and_keep_whole_comparisons(workspace):
     break_objectives(workspace, "hangs")
-    process = workspace.start_sweep("--jobs", 1, start_new_session=True)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    process = workspace.start_sweep("--jobs", 1, start_new_session=True, preexec_fn=heed)
     wait_until((workspace.folder / "hanging").exists)
     os.killpg(process.pid, signal.SIGINT)
     assert "run the same command to resume" in finish(process, status=130)

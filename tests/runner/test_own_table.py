@@ -12,9 +12,22 @@ from benchmarks import store
 from tests.commands import units_run
 from tests.tables import make_frame
 
-FLAGS = (
-    "--data orders.csv --target Y --under-cost 3 --over-cost 1 --trials 1 --folds 2 --export model".split()
-)  # noqa: SIM905
+FLAGS = [
+    "--data",
+    "orders.csv",
+    "--target",
+    "Y",
+    "--under-cost",
+    "3",
+    "--over-cost",
+    "1",
+    "--trials",
+    "1",
+    "--folds",
+    "2",
+    "--export",
+    "model",
+]
 LOAD_WITHOUT_LOSSBENCH = """
 import mlflow.pyfunc, pandas, sys
 model = mlflow.pyfunc.load_model("model")
