@@ -43,9 +43,7 @@ def contrast(dataset: Dataset, scores: Scores, baseline: Scores, tie: float) -> 
     return Contrast(dataset, ratio.call(tie), ratio)
 
 
-def strategy_contrast(
-    dataset: Dataset, strategy: str, baseline: str, metric: str, tie: float
-) -> Contrast | None:
+def strategy_contrast(dataset: Dataset, strategy: str, baseline: str, metric: str, tie: float) -> Contrast | None:
     """One strategy against another."""
     found = contrast(dataset, dataset.strategy(strategy, metric), dataset.strategy(baseline, metric), tie)
     ours, theirs = dataset.outcomes(strategy, metric), dataset.outcomes(baseline, metric)
@@ -114,12 +112,8 @@ def tally_strategies(group: Group, strategy: str, baseline: str, metric: str, ti
 
 def tally_cells(group: Group, cell: Cell, baseline: Cell, metric: str, tie: float) -> Tally:
     """One cell against another, on every dataset that has both."""
-    found = (
-        contrast(each, each.cell(cell, metric), each.cell(baseline, metric), tie) for each in group.datasets
-    )
-    return Tally(
-        " tuned on ".join(cell), " tuned on ".join(baseline), metric, [each for each in found if each], tie
-    )
+    found = (contrast(each, each.cell(cell, metric), each.cell(baseline, metric), tie) for each in group.datasets)
+    return Tally(" tuned on ".join(cell), " tuned on ".join(baseline), metric, [each for each in found if each], tie)
 
 
 def tested(family: Sequence[Tally]) -> list[Tally]:
@@ -131,9 +125,7 @@ def tested(family: Sequence[Tally]) -> list[Tally]:
 
 def fixed_comparisons(group: Group, tie: float) -> list[Tally]:
     """The comparisons that were fixed before any data was seen."""
-    return tested(
-        [tally_strategies(group, *pair, metric, tie) for pair in FIXED_PAIRS for metric in FIXED_METRICS]
-    )
+    return tested([tally_strategies(group, *pair, metric, tie) for pair in FIXED_PAIRS for metric in FIXED_METRICS])
 
 
 def _pooled(contrasts: Sequence[Contrast]) -> Ratio | None:

@@ -44,8 +44,7 @@ def read_results(uri: str, experiment: str | None) -> Results:
         if key in runs
     ]
     datasets = [
-        Dataset(summary, _cells(summary, lambda key: key not in deleted or key in cell_runs()))
-        for summary in summaries
+        Dataset(summary, _cells(summary, lambda key: key not in deleted or key in cell_runs())) for summary in summaries
     ]
     return Results(
         experiment=name,
@@ -73,18 +72,14 @@ def _find_experiment(client: MlflowClient, name: str | None) -> tuple[str, str]:
     if name is not None and name in ids:
         return name, ids[name]
     plan = f"tags.`{store.KIND}` = '{store.PLAN}'"
-    planned = {
-        run.info.experiment_id for run in store.all_pages(partial(client.search_runs, [*ids.values()], plan))
-    }
+    planned = {run.info.experiment_id for run in store.all_pages(partial(client.search_runs, [*ids.values()], plan))}
     ours = sorted(each for each in ids if ids[each] in planned)
     if not ours:
         raise InputError("The store holds no lossbench sweep. Run one, or give --tracking-uri.")
     if name is not None:
         raise unknown_name("experiment", name, ours)
     if len(ours) > 1:
-        raise InputError(
-            f"The store holds several experiments; name one with --experiment: {', '.join(ours)}."
-        )
+        raise InputError(f"The store holds several experiments; name one with --experiment: {', '.join(ours)}.")
     return ours[0], ids[ours[0]]
 
 
@@ -106,12 +101,8 @@ def _cells(summary: DatasetSummary, kept: Callable[[str], bool]) -> dict[Cell, d
     return cells
 
 
-def _predictions(
-    uri: str, summaries: list[DatasetSummary], runs: Mapping[str, Run]
-) -> Iterator[pd.DataFrame]:
+def _predictions(uri: str, summaries: list[DatasetSummary], runs: Mapping[str, Run]) -> Iterator[pd.DataFrame]:
     for summary in summaries:
         for cell in (cell for cell in summary.cells if cell.scores and cell.identity in runs):
             rows = pd.read_parquet(BytesIO(_artifact(uri, runs[cell.identity], store.PREDICTIONS_FILE)))
-            yield rows.assign(
-                dataset=summary.name, objective=cell.objective, tuning_metric=cell.tuning_metric
-            )
+            yield rows.assign(dataset=summary.name, objective=cell.objective, tuning_metric=cell.tuning_metric)

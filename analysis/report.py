@@ -41,9 +41,7 @@ def write_report(results: Results, folder: Path, *, predictions: bool, tie: floa
         Section("Missing, failed or does not apply", gaps_section(results)),
         Section("Method", method_section(results)),
     ]
-    page = write_page(
-        Section(title, [Text(answer.scope(results), note=True), *blocks, *closing]), folder, "report"
-    )
+    page = write_page(Section(title, [Text(answer.scope(results), note=True), *blocks, *closing]), folder, "report")
     write_tables(results, folder)
     write_predictions(results, folder, predictions)
     return page
@@ -52,9 +50,7 @@ def write_report(results: Results, folder: Path, *, predictions: bool, tie: floa
 def write_diagnosis(name: str, diagnosis: Diagnosis, folder: Path) -> Path:
     """Write one table's diagnosis, and return its page."""
     with style():
-        return write_page(
-            Section(f"The residuals of {name}", diagnosis_page(name, diagnosis)), folder, "diagnosis"
-        )
+        return write_page(Section(f"The residuals of {name}", diagnosis_page(name, diagnosis)), folder, "diagnosis")
 
 
 def _on_one_table(results: Results, verdict: Verdict, tie: float) -> tuple[str, list[Block]]:
@@ -73,15 +69,11 @@ def _on_a_suite(results: Results, tie: float) -> tuple[str, list[Block]]:
     for group in results.groups:
         blocks.append(Bullets(answer.findings(group, tie), findings=True))
         if fixed := fixed_comparisons(group, tie):
-            blocks.append(
-                Figures([draw_tallies(f"Against the metric's own objective: {group.kind} tables", fixed)])
-            )
+            blocks.append(Figures([draw_tallies(f"Against the metric's own objective: {group.kind} tables", fixed)]))
     for group in results.groups:
         suffix = f" ({group.kind})" if len(results.groups) > 1 else ""
         blocks += [
-            Section(title + suffix, found)
-            for title, build in _ACROSS_DATASETS.items()
-            if (found := build(group, tie))
+            Section(title + suffix, found) for title, build in _ACROSS_DATASETS.items() if (found := build(group, tie))
         ]
     painter = ResidualPainter()
     pages = [

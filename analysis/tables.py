@@ -57,9 +57,7 @@ def write_predictions(results: Results, folder: Path, wanted: bool) -> None:
     path, plan = folder / store.PREDICTIONS_FILE, results.manifest.identity.encode()
     if wanted:
         part = path.with_suffix(".part")
-        with pq.ParquetWriter(
-            part, PREDICTIONS.with_metadata({_PLAN_KEY: plan}), compression="zstd"
-        ) as writer:
+        with pq.ParquetWriter(part, PREDICTIONS.with_metadata({_PLAN_KEY: plan}), compression="zstd") as writer:
             for rows in results.predictions():
                 writer.write_table(pa.Table.from_pandas(rows, PREDICTIONS, preserve_index=False))
         part.replace(path)

@@ -29,7 +29,8 @@ def print_results(results: Results, console: Console, tie: float) -> None:
 
 def _print_winners(group: Group, console: Console) -> None:
     console.print(
-        "\nWinners: the objective of the best cell on test rows (an oracle bound, not advice), and its loss against matched.",
+        "\nWinners: the objective of the best cell on test rows (an oracle bound, not advice), "
+        "and its loss against matched.",
         style="bold",
     )
     across = max(1, (console.width - max(len(each.name) for each in group.datasets) - 2) // _COLUMN_WIDTH)

@@ -84,9 +84,7 @@ def finding(tally: Tally, side: str, baseline: str) -> str:
         sentence += f" ({change(found.low)} to {change(found.high)})" if found.high < math.inf else ""
     if total > 1:
         sentence += (
-            f" on the {differing} of {total} tables where they differ"
-            if differing < total
-            else f" on {total} tables"
+            f" on the {differing} of {total} tables where they differ" if differing < total else f" on {total} tables"
         )
     if tally.call is Call.CANNOT_TELL and found and found.call(tally.tie) in (Call.WIN, Call.LOSS):
         sentence += f", but the corrected test does not confirm it (p = {tally.p_value:.2f})"

@@ -30,14 +30,10 @@ def resampling_unit(table: Table) -> str:
     return "time blocks" if table.times is not None else "groups" if table.groups is not None else "rows"
 
 
-def resampled_scores(
-    table: Table, metric: Metric, folds: Sequence[TestRows], seed: int
-) -> dict[str, np.ndarray]:
+def resampled_scores(table: Table, metric: Metric, folds: Sequence[TestRows], seed: int) -> dict[str, np.ndarray]:
     """Per strategy, its mean score over folds in each resample. All strategies see the same resamples."""
     random = np.random.default_rng(seed)
-    count = int(
-        np.clip(_ROW_DRAWS / sum(len(fold.positions) for fold in folds), _LEAST_RESAMPLES, _RESAMPLES)
-    )
+    count = int(np.clip(_ROW_DRAWS / sum(len(fold.positions) for fold in folds), _LEAST_RESAMPLES, _RESAMPLES))
     scores = {name: np.zeros(count) for name in folds[0].predictions}
     units = [_units(table, fold.positions) for fold in folds]
     for fold, unit in zip(folds, units, strict=True):

@@ -177,13 +177,9 @@ class CustomMetric(Metric):
         try:
             score = float(self.function.call(y.copy(), prediction.copy(), **extra))
         except Exception as error:
-            raise InputError(
-                f"The metric {self.name} failed ({error!r}); it must return one number."
-            ) from error
+            raise InputError(f"The metric {self.name} failed ({error!r}); it must return one number.") from error
         if not 0 <= score < np.inf:
-            raise InputError(
-                f"The metric {self.name} returned {score}; return a finite loss of zero or more."
-            )
+            raise InputError(f"The metric {self.name} returned {score}; return a finite loss of zero or more.")
         return score
 
 
@@ -194,9 +190,7 @@ METRICS: dict[str, Metric] = {
         RootMeanSquaredError("rmse", "the mean", "squared_error"),
         LinearCost("mae", "the median", "absolute_error"),
         LinearCost("mape", "a low median", "relative_absolute_error", relative=True, domain=Domain.NON_ZERO),
-        RootMeanSquaredLogError(
-            "rmsle", "the log mean", "log1p_squared_error", domain=_NON_NEGATIVE, floored=True
-        ),
+        RootMeanSquaredLogError("rmsle", "the log mean", "log1p_squared_error", domain=_NON_NEGATIVE, floored=True),
         PoissonDeviance("poisson_deviance", "the mean", "poisson", domain=_NON_NEGATIVE, floored=True),
         GammaDeviance("gamma_deviance", "the mean", "gamma", domain=_POSITIVE, floored=True),
     )
@@ -215,11 +209,7 @@ def get_metric(name: str, under_cost: float | None = None, over_cost: float | No
     if (level := parse_level(name, "pinball")) is not None:
         return asymmetric_cost(f"pinball:{level:g}", level, 1 - level)
     if name == "cost":
-        if (
-            under_cost is None
-            or over_cost is None
-            or not (0 < under_cost < np.inf and 0 < over_cost < np.inf)
-        ):
+        if under_cost is None or over_cost is None or not (0 < under_cost < np.inf and 0 < over_cost < np.inf):
             raise InputError(
                 "The cost metric needs both --under-cost and --over-cost (under_cost and over_cost in YAML "
                 "and Python), each above zero."

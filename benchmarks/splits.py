@@ -64,13 +64,9 @@ class Splitter:
             )
         if by_time:
             cuts = (
-                TimeSeriesSplit(count).split(distinct)
-                if count > 1
-                else [np.array_split(np.arange(len(distinct)), 2)]
+                TimeSeriesSplit(count).split(distinct) if count > 1 else [np.array_split(np.arange(len(distinct)), 2)]
             )
-            return [
-                Split(rows[keys < test[0]], rows[(keys >= test[0]) & (keys <= test[-1])]) for _, test in cuts
-            ]
+            return [Split(rows[keys < test[0]], rows[(keys >= test[0]) & (keys <= test[-1])]) for _, test in cuts]
         if len(distinct) == len(rows):
             parts = KFold(count, shuffle=True, random_state=self._seed).split(rows)
         else:

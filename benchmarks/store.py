@@ -98,15 +98,11 @@ def by_identity(runs: Iterable[Any]) -> tuple[dict[str, Any], list[Any]]:
     """The run that counts for each identity; and the spare ones, which a race or a lost reply can leave."""
     kept: dict[str, Any] = {}
     spare = []
-    for run in sorted(
-        runs, key=lambda run: (run.info.status != FINISHED, run.info.start_time, run.info.run_id)
-    ):
+    for run in sorted(runs, key=lambda run: (run.info.status != FINISHED, run.info.start_time, run.info.run_id)):
         if (key := run.data.tags.get(IDENTITY)) is None:
             continue
         if int(run.data.tags[FORMAT]) > FORMAT_VERSION:
-            raise InputError(
-                "A newer lossbench wrote this experiment; upgrade, or name another --experiment."
-            )
+            raise InputError("A newer lossbench wrote this experiment; upgrade, or name another --experiment.")
         if kept.setdefault(key, run) is not run:
             spare.append(run)
     return kept, spare
@@ -126,11 +122,7 @@ def errors(uri: str, *kinds: type[Exception]) -> Iterator[None]:
 def embedded_path(uri: str) -> Path | None:
     """The database file of an embedded store, or None for any other store."""
     prefix = "sqlite:///"
-    return (
-        Path(unquote(uri.removeprefix(prefix).partition("?")[0])).resolve()
-        if uri.startswith(prefix)
-        else None
-    )
+    return Path(unquote(uri.removeprefix(prefix).partition("?")[0])).resolve() if uri.startswith(prefix) else None
 
 
 def embedded_artifacts(database: Path) -> Path:

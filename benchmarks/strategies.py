@@ -32,9 +32,7 @@ class Evidence:
     diagnosis: Diagnosis | Failure
     validation: Actuals
 
-    def only(
-        self, objective: str | None, tuning_metric: str | None = None, recentred: bool = False
-    ) -> Choice:
+    def only(self, objective: str | None, tuning_metric: str | None = None, recentred: bool = False) -> Choice:
         """That one model, if it was asked for; tuned on the business metric unless told otherwise."""
         tuning_metric = tuning_metric or self.metric.name
         if objective not in self.searches or tuning_metric not in self.tuning_metrics:
@@ -101,7 +99,8 @@ def blend(evidence: Evidence) -> Choice:
     total, picks, scores = np.zeros(len(evidence.validation.y)), [], []
     for step in range(1, _BLEND_STEPS + 1):
         trials = [evidence.metric.score(evidence.validation, (total + part) / step) for part in predictions]
-        picks.append(int(np.argmin(trials)))
+        # Exact ties are common under MAE, and rounding must not be what breaks them.
+        picks.append(int(np.argmax(np.array(trials) <= min(trials) * (1 + 1e-9))))
         scores.append(min(trials))
         total += predictions[picks[-1]]
     size = 1 + next(step for step, score in enumerate(scores) if score <= min(scores) * (1 + 1e-4))
@@ -125,18 +124,10 @@ def score_strategies(evidence: Evidence, fold: int, test: Actuals) -> list[Outco
     """Every strategy that applies, chosen and then scored on the test rows; and the oracle bound."""
 
     def outcome(strategy: str, choice: Choice) -> Outcome:
-        score = (
-            None if evidence.failed(choice) else evidence.metric.score(test, evidence.predict_test(choice))
-        )
-        return Outcome(
-            fold=fold, strategy=strategy, business_metric=evidence.metric.name, members=choice, score=score
-        )
+        score = None if evidence.failed(choice) else evidence.metric.score(test, evidence.predict_test(choice))
+        return Outcome(fold=fold, strategy=strategy, business_metric=evidence.metric.name, members=choice, score=score)
 
     outcomes = [outcome(name, choice) for name, rule in STRATEGIES.items() if (choice := rule(evidence))]
-    cells = [
-        evidence.only(name, metric)
-        for name in sorted(evidence.searches)
-        for metric in evidence.tuning_metrics
-    ]
+    cells = [evidence.only(name, metric) for name in sorted(evidence.searches) for metric in evidence.tuning_metrics]
     bounds = [outcome(ORACLE, cell) for cell in cells if not evidence.failed(cell)]
     return outcomes + sorted(bounds, key=lambda bound: bound.score or 0.0)[:1]

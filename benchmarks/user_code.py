@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import cloudpickle
+
 from benchmarks.errors import InputError
 
 
@@ -40,12 +42,13 @@ class UserFunction:
             if file := getattr(owner, "__file__", None):
                 digest.update(Path(file).read_bytes())
                 if Path(file).resolve().parents[module_name.count(".")] in map(Path, places):
-                    _send_by_value(owner)
+                    cloudpickle.register_pickle_by_value(owner)  # a remote worker cannot import it
         return cls(function, digest.hexdigest())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Dask tries plain pickle first, which would send the module's name alone.
+        return _received, (cloudpickle.dumps(self.call), self.fingerprint)
 
-def _send_by_value(module: Any) -> None:
-    """Let the module's code travel with each unit, since a remote worker cannot import it."""
-    import cloudpickle
 
-    cloudpickle.register_pickle_by_value(module)
+def _received(call: bytes, fingerprint: str) -> UserFunction:
+    return UserFunction(cloudpickle.loads(call), fingerprint)

@@ -27,8 +27,7 @@ def member_params(evidence: Evidence, choice: Choice) -> tuple[Params, ...]:
 def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str, seed: int) -> Verdict | None:
     """None where the strategy has no model on some fold."""
     choices = {
-        name: {fold: STRATEGIES[name](each) for fold, each in evidence.items()}
-        for name in (strategy, *BASELINES)
+        name: {fold: STRATEGIES[name](each) for fold, each in evidence.items()} for name in (strategy, *BASELINES)
     }
     usable = [
         name
@@ -51,8 +50,7 @@ def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str,
     ]
 
     scores = {
-        name: float(np.mean([metric.score(fold.actuals, fold.predictions[name]) for fold in folds]))
-        for name in usable
+        name: float(np.mean([metric.score(fold.actuals, fold.predictions[name]) for fold in folds])) for name in usable
     }
     resampled = resampled_scores(table, metric, folds, seed)
     gains = []
@@ -119,9 +117,7 @@ def _reasons(final: Evidence, choice: Choice) -> Sequence[str]:
     if len(choice) > 1:
         why = f"this mix scored best on validation rows, of {tried}"
     elif choice == matched:
-        why = (
-            f"it is the metric's own objective, and none of the {tried} beat it by enough on validation rows"
-        )
+        why = f"it is the metric's own objective, and none of the {tried} beat it by enough on validation rows"
     else:
         why = f"it scored best on validation rows, of {tried}"
         if matched and not final.failed(matched) and (baseline := final.winner(matched[0]).validation_score):
@@ -130,13 +126,12 @@ def _reasons(final: Evidence, choice: Choice) -> Sequence[str]:
     if not isinstance(diagnosis, Diagnosis):
         return [f"Why: {why}."]
     doubt = "" if diagnosis.clear else f" (a close call with {diagnosis.runner_up})"
-    return [
-        f"Why: {why}. The residuals look {diagnosis.distribution}{doubt}, which calls for {diagnosis.objective}."
-    ]
+    return [f"Why: {why}. The residuals look {diagnosis.distribution}{doubt}, which calls for {diagnosis.objective}."]
 
 
 def _gain(gain: Gain, baseline: Choice, enough_units: bool) -> str:
-    lead = f"Against {gain.baseline} ({baseline[0].objective} tuned on {baseline[0].tuning_metric}, {number(gain.baseline_score)})"
+    cell = f"{baseline[0].objective} tuned on {baseline[0].tuning_metric}"
+    lead = f"Against {gain.baseline} ({cell}, {number(gain.baseline_score)})"
     if gain.low == gain.high == 0:
         return f"{lead}: a tie, since the rule chose that very model on every fold."
     share = abs(gain.gain) / gain.baseline_score if gain.baseline_score else 0.0

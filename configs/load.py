@@ -56,9 +56,7 @@ def load_settings(
     values["datasets"] = [source for entry in _entries(values, "datasets") for source in _sources(entry)]
     for key in ("objectives", "tuning_metrics", "business_metrics"):
         values[key] = [_named(entry, key) for entry in _entries(values, key)]
-    defaults = known[preset].budget.model_dump() | (
-        {"max_rows": None, **known[preset].own_table} if own_table else {}
-    )
+    defaults = known[preset].budget.model_dump() | ({"max_rows": None, **known[preset].own_table} if own_table else {})
     budget = checked(Budget, defaults | overrides, "the budget")
     return Settings(
         name=own_table or path.stem,

@@ -19,15 +19,11 @@ class ClusterPool:
         try:
             from distributed import Client
         except ImportError:
-            raise InputError(
-                '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
-            ) from None
+            raise InputError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
         try:
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise InputError(
-                f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
-            ) from error
+            raise InputError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
         self._tables: dict[str, Any] = {}
         self._running: dict[str, Any] = {}
         self._order = count()

@@ -75,9 +75,7 @@ class Comparison:
         """The objective's cells."""
         search = self._objective_identity(objective)
         return [
-            CellName(
-                objective=objective.name, tuning_metric=metric.name, identity=identity(search, metric.name)
-            )
+            CellName(objective=objective.name, tuning_metric=metric.name, identity=identity(search, metric.name))
             for metric in self.question.tuning_metrics
         ]
 
@@ -101,8 +99,7 @@ class Comparison:
         always = {"squared_error", "pseudo_huber", self.question.advice.metric.matched or "squared_error"}
         shortlists = {
             number: frozenset(
-                always
-                | ({each.objective, each.runner_up_objective} if isinstance(each, Diagnosis) else set())
+                always | ({each.objective, each.runner_up_objective} if isinstance(each, Diagnosis) else set())
             )
             for number, each in diagnoses.items()
         }
@@ -112,9 +109,7 @@ class Comparison:
     def _footing(self) -> str:
         """What all of its cells share."""
         table = self.table
-        splits = [
-            (fold.number, fold.train, fold.test, [split.test for split in fold.inner]) for fold in self.folds
-        ]
+        splits = [(fold.number, fold.train, fold.test, [split.test for split in fold.inner]) for fold in self.folds]
         metrics = [metric.fingerprint for metric in self.question.tuning_metrics]
         budget = self.budget.model_dump(exclude={"max_rows", "folds", "source_folds"})  # the splits say these
         return identity(table.name, table.source, table.checksum, splits, metrics, budget, engine_versions())
@@ -126,14 +121,10 @@ class Comparison:
 def applicable(question: Question, table: Table) -> tuple[Question, dict[str, str]]:
     """The question without the objectives and metrics that the target rules out, and the reason for each."""
     everything: list[Objective | Metric] = [*question.objectives, *question.business_metrics]
-    reasons = {
-        each.name: reason for each in everything if (reason := each.domain.objection(each.name, table.target))
-    }
+    reasons = {each.name: reason for each in everything if (reason := each.domain.objection(each.name, table.target))}
     for metric in question.business_metrics:
         if table.weights is not None and isinstance(metric, CustomMetric) and not metric.takes_weights:
-            raise InputError(
-                f"{table.name} has weights; give the metric {metric.name} a `sample_weight` parameter."
-            )
+            raise InputError(f"{table.name} has weights; give the metric {metric.name} a `sample_weight` parameter.")
     narrowed = replace(
         question,
         objectives=tuple(each for each in question.objectives if each.name not in reasons),
@@ -141,9 +132,7 @@ def applicable(question: Question, table: Table) -> tuple[Question, dict[str, st
         business_metrics=tuple(each for each in question.business_metrics if each.name not in reasons),
     )
     if question.advice and question.advice.metric.name in reasons:
-        raise InputError(
-            f"{reasons[question.advice.metric.name]}. Choose another business metric, such as mae."
-        )
+        raise InputError(f"{reasons[question.advice.metric.name]}. Choose another business metric, such as mae.")
     if question.advice and all(each.reference for each in narrowed.objectives):
         raise InputError(
             ". ".join([*reasons.values(), "No objective is left to advise; add one such as squared_error."])

@@ -34,13 +34,7 @@ def effort(unit: Unit, table: Table) -> float:
         return per_round * 1_200
     budget, splits = unit.budget, len(unit.fold.inner)
     fits = splits + 1.5 + (budget.trials - 1) * (0.6 * splits if budget.prune else splits)
-    return (
-        per_round
-        * fits
-        * budget.max_rounds**0.75
-        * 3
-        * (1 if budget.share_trials else 0.7 * len(unit.metrics))
-    )
+    return per_round * fits * budget.max_rounds**0.75 * 3 * (1 if budget.share_trials else 0.7 * len(unit.metrics))
 
 
 def estimate_seconds(comparisons: Sequence[Comparison], workers: int) -> float:
@@ -48,9 +42,7 @@ def estimate_seconds(comparisons: Sequence[Comparison], workers: int) -> float:
     seconds = work = 0.0
     for comparison in comparisons[:: max(1, len(comparisons) // 5)][:5]:
         unit = comparison.units()[0]
-        budget = unit.budget.model_copy(
-            update={"trials": 2, "max_rounds": min(unit.budget.max_rounds, _PROBE_ROUNDS)}
-        )
+        budget = unit.budget.model_copy(update={"trials": 2, "max_rounds": min(unit.budget.max_rounds, _PROBE_ROUNDS)})
         probe, start = replace(unit, budget=budget), time.perf_counter()
         run_unit(probe, comparison.table, 1)
         seconds, work = seconds + time.perf_counter() - start, work + effort(probe, comparison.table)

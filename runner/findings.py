@@ -89,9 +89,7 @@ class Findings:
             not_applicable=dict(comparison.not_applicable),
             failures=self.failures,
             complete=self.complete,
-            diagnoses={
-                fold: each for (fold, _), each in self._results.items() if isinstance(each, Diagnosis)
-            },
+            diagnoses={fold: each for (fold, _), each in self._results.items() if isinstance(each, Diagnosis)},
             outcomes=tuple(
                 outcome
                 for fold in self.whole_folds

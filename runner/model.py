@@ -84,9 +84,7 @@ class Model:
                     Trees(booster, booster.num_boosted_rounds(), part.scaling, part.share)
                     for booster, part in zip(boosters, component.parts, strict=True)
                 ]
-                total[rows] += component.weight * np.maximum(
-                    component.move.apply(trees.predict(parts, matrix)), floor
-                )
+                total[rows] += component.weight * np.maximum(component.move.apply(trees.predict(parts, matrix)), floor)
         return total
 
     def save(self, folder: Path) -> None:
@@ -106,16 +104,11 @@ class Model:
                 raise InputError(f"A newer lossbench exported the model in {folder}; upgrade to read it.")
             description = Description.model_validate_json(text)
             boosters = tuple(
-                tuple(
-                    xgboost.Booster(model_file=_booster_file(folder, index, part))
-                    for part in range(len(each.parts))
-                )
+                tuple(xgboost.Booster(model_file=_booster_file(folder, index, part)) for part in range(len(each.parts)))
                 for index, each in enumerate(description.components)
             )
         except (OSError, ValidationError, xgboost.core.XGBoostError) as error:
-            raise InputError(
-                f"{folder} holds no whole lossbench model; name a folder that --export wrote."
-            ) from error
+            raise InputError(f"{folder} holds no whole lossbench model; name a folder that --export wrote.") from error
         return cls(description, boosters)
 
 

@@ -29,10 +29,7 @@ class Plan:
         """The plan as it is stored."""
         settings = self.settings
         datasets = {comparison.table.name: comparison.identity for comparison in self.comparisons}
-        packages = {
-            name: version(name)
-            for name in ("lossbench", "mlflow", "numpy", "pandas", "scikit-learn", "scipy")
-        }
+        packages = {name: version(name) for name in ("lossbench", "mlflow", "numpy", "pandas", "scikit-learn", "scipy")}
         return Manifest(
             identity=identity(datasets, sorted(self.missing), settings.name, settings.preset),
             suite=settings.name,
@@ -62,9 +59,7 @@ def plan_suite(
             missing[entry.label] = str(error)
     labels = Counter(source.label for source in sources)
     if not labels and not missing:
-        raise InputError(
-            f"The suite {settings.name} has no `datasets:`; add some, or give a table with --data."
-        )
+        raise InputError(f"The suite {settings.name} has no `datasets:`; add some, or give a table with --data.")
     for label in (label for label, count in labels.items() if count > 1):
         raise InputError(f"Two datasets are named {label}; give one of them another `name`.")
     for name in (name for name in names if name not in labels and not missing):

@@ -56,9 +56,7 @@ def pose(
             return get_metric(entry, suite.under_cost, suite.over_cost)
         _refuse_taken(entry, [*METRIC_NAMES, *MEASURES])
         function = UserFunction.load(entry.function, settings.folder)
-        return CustomMetric(
-            entry.name, "its own", entry.matched, function, domain=Domain[entry.domain.upper()]
-        )
+        return CustomMetric(entry.name, "its own", entry.matched, function, domain=Domain[entry.domain.upper()])
 
     def objective(entry: str | Custom) -> Objective:
         entry = _customs(suite.objectives).get(entry, entry) if isinstance(entry, str) else entry
@@ -104,7 +102,5 @@ def _distinct(items: Iterable[Named]) -> tuple[Named, ...]:
     by_name: dict[str, Named] = {}
     for item in items:
         if by_name.setdefault(item.name, item).fingerprint != item.fingerprint:
-            raise InputError(
-                f"Two different functions are named {item.name}; give one of them another `name`."
-            )
+            raise InputError(f"Two different functions are named {item.name}; give one of them another `name`.")
     return tuple(by_name.values())

@@ -90,9 +90,7 @@ class Sweep:
         self._running[comparison] = len(missing)
         self.watcher.planned(comparison, missing)
         for unit in missing:
-            future = self.pool.submit(
-                unit, comparison.table, partial(self.results.__setitem__, unit.identity)
-            )
+            future = self.pool.submit(unit, comparison.table, partial(self.results.__setitem__, unit.identity))
             future.add_done_callback(partial(self._note, comparison, unit))
 
     def _note(self, comparison: Comparison, unit: Unit, future: Future[None]) -> None:
@@ -137,11 +135,7 @@ class Sweep:
             comparison
             for comparison in started
             if comparison.table.name not in self.summaries
-            and all(
-                unit.identity in self.results
-                for unit in comparison.units()
-                if unit.fold is comparison.folds[0]
-            )
+            and all(unit.identity in self.results for unit in comparison.units() if unit.fold is comparison.folds[0])
         ]
         if self._unpublished and not self._store_away:
             self.ledger.experiment.refresh()  # the stop may have come in the middle of a write

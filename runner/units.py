@@ -36,9 +36,7 @@ class Unit:
 def run_unit(unit: Unit, table: Table, threads: int, kept: Kept | None = None) -> Result:
     """The unit's record, or the reason why there is none."""
     if unit.versions != _VERSIONS:
-        return Failure(
-            reason=f"A worker has {_VERSIONS} and the runner {unit.versions}; install the same versions."
-        )
+        return Failure(reason=f"A worker has {_VERSIONS} and the runner {unit.versions}; install the same versions.")
     try:
         if unit.objective is None:
             return diagnose(table, unit.fold.train, unit.budget.seed, threads)

@@ -138,9 +138,7 @@ class OpenMLServer(ThreadingHTTPServer):
             _tags(parquet_url=f"{self.url}/datasets/{data}/dataset_{data}.pq", file_id=data),
             _tags(default_target_attribute=row["target"], row_id_attribute=row["row_id"]),
             *(_tags(ignore_attribute=name) for name in row["ignore"].split(",")),
-            _tags(
-                visibility="public", status="active", md5_checksum=hashlib.md5(self._arff(row)).hexdigest()
-            ),
+            _tags(visibility="public", status="active", md5_checksum=hashlib.md5(self._arff(row)).hexdigest()),
         )
 
     def _features(self, row: dict[str, str]) -> bytes:

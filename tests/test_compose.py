@@ -126,9 +126,7 @@ def test_the_stack_gives_the_local_numbers(services, new_workspace, finished, tm
         assert healthy("postgres")
         for name in ("mlflow", "scheduler", "worker"):
             assert not healthy(name)
-            stack.enter_context(
-                service(map(local, services[name]["command"]), tmp_path / name, **variables(name))
-            )
+            stack.enter_context(service(map(local, services[name]["command"]), tmp_path / name, **variables(name)))
             wait_until(lambda name=name: healthy(name))
         assert (status(f"mlflow:{ports['5000']}"), status("elsewhere.test")) == (200, 403)
 

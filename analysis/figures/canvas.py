@@ -30,9 +30,7 @@ def style() -> Iterator[None]:
         yield
 
 
-def new_axes(
-    width: float, height: float, left: float = 0.62, bottom: float = 0.45, top: float = 0.28
-) -> Axes:
+def new_axes(width: float, height: float, left: float = 0.62, bottom: float = 0.45, top: float = 0.28) -> Axes:
     """A plot of this size within these margins, all in inches. Set margins draw three times faster than found ones."""
     total = (left + width + 0.15, bottom + height + top)
     axes = Sheet(total).add_axes((left / total[0], bottom / total[1], width / total[0], height / total[1]))
@@ -46,8 +44,6 @@ def finish(axes: Axes, title: str, description: str) -> Figure:
     sheet, buffer = axes.get_figure(root=True), BytesIO()
     assert sheet
     heading = sheet.text(0.01, 1 - 0.05 / sheet.get_figheight(), title, va="top", weight="bold", size=9)
-    sheet.savefig(
-        buffer, format="svg", metadata={"Date": None, "Creator": None, "Type": None, "Format": None}
-    )
+    sheet.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
     heading.remove()
     return Figure(description, buffer.getvalue())

@@ -22,9 +22,7 @@ def draw_grid(
     left, bottom = 0.15 + _CHARACTER * max(map(len, rows)), 0.2 + 0.72 * _CHARACTER * max(map(len, columns))
     width = max(0.46 * len(columns), 0.083 * max(map(len, title.split("\n"))) - left)
     axes = new_axes(width, 0.22 * len(rows), left, bottom, top=0.28 + 0.15 * title.count("\n"))
-    axes.pcolormesh(
-        np.ma.masked_invalid(shades), cmap="RdBu_r", vmin=-1.25, vmax=1.25, edgecolors="white", lw=0.5
-    )
+    axes.pcolormesh(np.ma.masked_invalid(shades), cmap="RdBu_r", vmin=-1.25, vmax=1.25, edgecolors="white", lw=0.5)
     axes.set_axis_off()
     axes.invert_yaxis()
     for column, name in enumerate(columns):

@@ -20,9 +20,7 @@ def draw_tallies(title: str, tallies: Sequence[Tally]) -> Figure:
     ends = [1 / 1.02, 1.02]
     for row, tally in enumerate(tallies):
         ratios = [each.ratio.value for each in tally.differing if each.ratio]
-        axes.plot(
-            ratios, row + np.linspace(-0.25, 0.25, len(ratios)), "o", color=BLUE, alpha=0.45, ms=4, mew=0
-        )
+        axes.plot(ratios, row + np.linspace(-0.25, 0.25, len(ratios)), "o", color=BLUE, alpha=0.45, ms=4, mew=0)
         if found := tally.ratio:
             axes.plot(
                 np.exp(np.clip([found.low, found.high], -9, 9)),
@@ -51,9 +49,7 @@ def draw_gains(trait: str, series: Mapping[str, Sequence[tuple[float, float]]], 
         axes.plot(*np.transpose(points), marker, color=colour, alpha=0.7, ms=4.5, mew=0, label=metric)
     values, ratios = np.transpose([point for points in series.values() for point in points]).tolist()
     axes.axhline(1, color=GREY, lw=0.8)
-    axes.set(
-        xlabel=trait, ylabel="prescribed / matched", yscale="log", ylim=_padded([*ratios, 1 / 1.02, 1.02])
-    )
+    axes.set(xlabel=trait, ylabel="prescribed / matched", yscale="log", ylim=_padded([*ratios, 1 / 1.02, 1.02]))
     _plain_log_ticks(axes.yaxis, [*ratios, 1])
     if log and min(values) > 0:
         axes.set(xscale="log", xlim=_padded(values))

@@ -54,9 +54,7 @@ class ResidualPainter:
             [
                 finish(histogram, "Residuals under the fitted densities", f"{name}: histogram of residuals"),
                 finish(quantiles, "Q-Q plot: a good fit is the diagonal", f"{name}: Q-Q plot of residuals"),
-                finish(
-                    bands, "Residuals: median, middle 50% and 90%", f"{name}: residuals against predictions"
-                ),
+                finish(bands, "Residuals: median, middle 50% and 90%", f"{name}: residuals against predictions"),
             ]
         )
 

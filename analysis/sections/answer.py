@@ -61,4 +61,5 @@ def _headline(fixed: list[Tally]) -> str:
     verbs = {Call.WIN: "won", Call.LOSS: "lost", Call.TIE: "tied"}
     parts = [f"{verb} {counts[call]}" for call, verb in verbs.items() if counts[call]]
     undecided = f"; the other {counts[Call.CANNOT_TELL]} cannot tell" if counts[Call.CANNOT_TELL] else ""
-    return f"the estimation loss {' and '.join(parts)} of {counted(len(fixed), 'fixed comparison')} with the business metric{undecided}."
+    comparisons = counted(len(fixed), "fixed comparison")
+    return f"the estimation loss {' and '.join(parts)} of {comparisons} with the business metric{undecided}."

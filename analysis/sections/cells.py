@@ -59,9 +59,7 @@ def _heat_map(metric: str, tables: list[Means]) -> Figure | None:
     for cell in cells:
         square = objectives.index(cell[0]), tuned.index(cell[1])
         pairs = [(means[cell], means.get(reference)) for means in tables if cell in means]
-        ratios = [
-            log_ratio(ours, theirs) for ours, theirs in pairs if ours is not None and theirs is not None
-        ]
+        ratios = [log_ratio(ours, theirs) for ours, theirs in pairs if ours is not None and theirs is not None]
         logs[square], counts[square] = np.mean(ratios or np.nan), len(ratios)
         failed[square] = any(ours is None for ours, _ in pairs)
     rows, columns = (

@@ -11,9 +11,7 @@ CLAIMED_RATIO = 0.7
 
 _CLAIMED_CELL = ("pseudo_huber", "mae")
 _CELLS = [
-    (name, metric)
-    for name in ("squared_error", "pseudo_huber", "stock_pseudo_huber")
-    for metric in ("rmse", "mae")
+    (name, metric) for name in ("squared_error", "pseudo_huber", "stock_pseudo_huber") for metric in ("rmse", "mae")
 ]
 
 
@@ -33,9 +31,7 @@ def claim_section(group: Group, tie: float) -> list[Block]:
         if mae.ratio and rmse.ratio
     }
     outcomes = {
-        "It holds in full": [
-            each for each, (mae, rmse) in points.items() if mae <= CLAIMED_RATIO and rmse < 1
-        ],
+        "It holds in full": [each for each, (mae, rmse) in points.items() if mae <= CLAIMED_RATIO and rmse < 1],
         "Both fall, mae by less than 30%": [
             each for each, (mae, rmse) in points.items() if CLAIMED_RATIO < mae < 1 > rmse
         ],

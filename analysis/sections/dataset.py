@@ -40,9 +40,7 @@ def dataset_page(dataset: Dataset, painter: ResidualPainter, tie: float) -> list
 def advice_table(verdict: Verdict) -> list[Block]:
     """The advice's parameters, for training it without the runner."""
     names = list(dict.fromkeys(name for params in verdict.params for name in params))
-    rows = [
-        [name, *(number(each[name]) if name in each else "" for each in verdict.params)] for name in names
-    ]
+    rows = [[name, *(number(each[name]) if name in each else "" for each in verdict.params)] for name in names]
     return [
         Text("Tuned on all rows. A prediction is the model's output x factor + shift."),
         Table(("parameter", *(f"{each.label}, weight {each.weight:.2g}" for each in verdict.members)), rows),
@@ -55,9 +53,7 @@ def _strategies(dataset: Dataset, tie: float) -> list[Block]:
         for name in (*STRATEGIES, ORACLE):
             if outcomes := dataset.outcomes(name, metric):
                 used = Counter(
-                    member.objective or "no diagnosis"
-                    for each in outcomes.values()
-                    for member in each.members
+                    member.objective or "no diagnosis" for each in outcomes.values() for member in each.members
                 )
                 against = [
                     strategy_contrast(dataset, name, each, metric, tie) if each != name else None
@@ -65,9 +61,7 @@ def _strategies(dataset: Dataset, tie: float) -> list[Block]:
                 ]
                 score = wording.score(mean_score(dataset.strategy(name, metric)))
                 objectives = wording.names([each for each, _ in used.most_common()], most=2)
-                rows.append(
-                    (metric, wording.strategy_label(name), objectives, score, *map(wording.contrast, against))
-                )
+                rows.append((metric, wording.strategy_label(name), objectives, score, *map(wording.contrast, against)))
     header = (
         "business metric",
         "strategy",
@@ -75,12 +69,8 @@ def _strategies(dataset: Dataset, tie: float) -> list[Block]:
         "score",
         *(f"ratio to {each}" for each in BASELINES[::-1]),
     )
-    method = (
-        "independent draws" if dataset.summary.synthetic else "folds, with Nadeau and Bengio's correction"
-    )
-    return (
-        [Table(header, rows, 3), Text(f"Intervals are 95%, paired over {method}.", note=True)] if rows else []
-    )
+    method = "independent draws" if dataset.summary.synthetic else "folds, with Nadeau and Bengio's correction"
+    return [Table(header, rows, 3), Text(f"Intervals are 95%, paired over {method}.", note=True)] if rows else []
 
 
 def _objectives(dataset: Dataset) -> list[Block]:
@@ -88,9 +78,7 @@ def _objectives(dataset: Dataset) -> list[Block]:
     columns = [(metric, metric) for metric in dataset.summary.business_metrics if metric in tuned]
     if dataset.summary.synthetic:
         columns += [
-            (measure, metric)
-            for measure in (store.DISTANCE_TO_MEAN, store.DISTANCE_TO_MEDIAN)
-            for metric in tuned[:2]
+            (measure, metric) for measure in (store.DISTANCE_TO_MEAN, store.DISTANCE_TO_MEDIAN) for metric in tuned[:2]
         ]
     rows = []
     for objective in dict.fromkeys(name for name, _ in dataset.cells):

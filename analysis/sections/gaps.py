@@ -29,17 +29,13 @@ def failed(results: Results) -> list[str]:
             folds[dataset.name, each.objective or "diagnosis", each.reason].append(
                 "all rows" if each.fold == ALL_ROWS else str(each.fold)
             )
-    return [
-        f"{name} / {what} (folds {', '.join(some)}): {reason}" for (name, what, reason), some in folds.items()
-    ]
+    return [f"{name} / {what} (folds {', '.join(some)}): {reason}" for (name, what, reason), some in folds.items()]
 
 
 def gaps_section(results: Results) -> list[Block]:
     """The three lists."""
     excluded = [
-        f"{each.name}: {reason}"
-        for each in results.datasets
-        for reason in each.summary.not_applicable.values()
+        f"{each.name}: {reason}" for each in results.datasets for reason in each.summary.not_applicable.values()
     ]
     blocks: list[Block] = [
         Section(title, [Bullets(items)]) if items else Text(f"{title}: nothing.")
@@ -56,7 +52,8 @@ def method_section(results: Results) -> list[Block]:
     manifest = results.manifest
     blocks: list[Block] = [
         Text(
-            f"Experiment {results.experiment}: suite {manifest.suite}, preset {manifest.preset}. Every objective had the "
+            f"Experiment {results.experiment}: suite {manifest.suite}, preset {manifest.preset}. "
+            "Every objective had the "
             "same folds and budget. Parameters, rounds and strategies were chosen on validation rows inside each outer "
             "fold. The CSV files beside this page hold every score."
         ),
@@ -73,7 +70,8 @@ def method_section(results: Results) -> list[Block]:
     if others := results.other_plans:
         blocks += [
             Text(
-                f"This is the latest plan. Not shown: {counted(len(others), 'other')}. Running one's command again makes it the latest."
+                f"This is the latest plan. Not shown: {counted(len(others), 'other')}. "
+                "Running one's command again makes it the latest."
             ),
             Bullets(others),
         ]

@@ -37,8 +37,7 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
             note=True,
         )
         for tally in tallies
-        if tally.side == "prescribed"
-        and (names := [each.dataset.name for each in tally.contrasts if each.same])
+        if tally.side == "prescribed" and (names := [each.dataset.name for each in tally.contrasts if each.same])
     ]
     return [
         Text(
@@ -53,7 +52,8 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
         ),
         Text(
             "A ratio is the geometric mean of the tables' loss ratios, with its 95% interval; below 1 favours the "
-            f"strategy. A table is a tie if its own interval lies within {tie * 100:g}% either way. p is Wilcoxon's, with "
+            f"strategy. A table is a tie if its own interval lies within {tie * 100:g}% either way. "
+            "p is Wilcoxon's, with "
             "Holm's correction. A result needs the interval and p to agree. A failed fit is that side's loss, "
             "and has no ratio.",
             note=True,
@@ -65,9 +65,7 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
 def exploratory_section(group: Group, tie: float) -> list[Block]:
     """Every strategy against `matched` and `default`, per business metric."""
     pairs = [(name, baseline) for baseline in BASELINES[::-1] for name in STRATEGIES if name != baseline]
-    tallies = tested(
-        [tally_strategies(group, *pair, metric, tie) for metric in group.metrics for pair in pairs]
-    )
+    tallies = tested([tally_strategies(group, *pair, metric, tie) for metric in group.metrics for pair in pairs])
     blocks: list[Block] = []
     for metric in group.metrics:
         bounds = [tally_strategies(group, ORACLE, baseline, metric, tie) for baseline in BASELINES]

@@ -33,9 +33,7 @@ def truth_section(group: Group, tie: float) -> list[Block]:
     cases = [(truth, found) for truth, dataset in grid for found in dataset.diagnoses.values()]
     blocks: list[Block] = []
     if cases:
-        blocks.append(
-            Section("Is the diagnosis right?", [Bullets(_accuracy(cases)), Figures([_confusion(cases)])])
-        )
+        blocks.append(Section("Is the diagnosis right?", [Bullets(_accuracy(cases)), Figures([_confusion(cases)])]))
     if figures := [figure for measure in _DISTANCES if (figure := _distances(grid, measure))]:
         text = Text(
             "Root mean squared distance from the true function, as a ratio to squared error's: the geometric mean "
@@ -54,9 +52,7 @@ def _accuracy(cases: list[Case]) -> list[str]:
         return f"{count} of {len(some)} ({count / len(some):.0%})" if some else "0 of 0"
 
     large = [(truth, found) for truth, found in cases if truth.train_rows >= _LEAST_ROWS]
-    noisy = [
-        (truth, found) for truth, found in large if (found.pilot_error_share or 0) < _NOISE_DOMINATES_BELOW
-    ]
+    noisy = [(truth, found) for truth, found in large if (found.pilot_error_share or 0) < _NOISE_DOMINATES_BELOW]
     varying = [found.distribution for truth, found in cases if truth.noise == "heteroscedastic"]
     listed = {truth.noise: " or ".join(truth.right_objectives) for truth, _ in cases}
     return [
@@ -64,23 +60,18 @@ def _accuracy(cases: list[Case]) -> list[str]:
         f"residuals' variance, it named a right objective in {right(noisy)} draws. The aim is {_AIM:.0%}.",
         f"From {_LEAST_ROWS:,} rows up, whatever the pilot's error: {right(large)}. In all draws: {right(cases)}.",
         *(
-            [
-                f"It called heteroscedastic normal noise Laplace in {varying.count('laplace')} of {len(varying)}."
-            ]
+            [f"It called heteroscedastic normal noise Laplace in {varying.count('laplace')} of {len(varying)}."]
             if varying
             else []
         ),
-        f"The right objectives, listed beforehand: {'; '.join(f'{noise}: {names}' for noise, names in listed.items())}.",
+        "The right objectives, listed beforehand: "
+        f"{'; '.join(f'{noise}: {names}' for noise, names in listed.items())}.",
     ]
 
 
 def _confusion(cases: list[Case]) -> Figure:
     counts = Counter((truth.noise, found.distribution) for truth, found in cases)
-    right = {
-        (truth.noise, found.distribution)
-        for truth, found in cases
-        if found.objective in truth.right_objectives
-    }
+    right = {(truth.noise, found.distribution) for truth, found in cases if found.objective in truth.right_objectives}
     noises = list(dict.fromkeys(noise for noise, _ in counts))
     named = list(dict.fromkeys(name for _, name in sorted(counts, key=lambda pair: pair not in right)))
     grid = np.array([[counts[noise, name] for name in named] for noise in noises])
@@ -109,22 +100,15 @@ def _distances(grid: list[tuple[Synthetic, Dataset]], measure: str) -> Figure | 
 
 
 def _worked_case(dataset: Dataset) -> list[Block]:
-    columns = [(metric, metric) for metric in FIXED_METRICS] + [
-        (name, each[1]) for name, each in _DISTANCES.items()
-    ]
+    columns = [(metric, metric) for metric in FIXED_METRICS] + [(name, each[1]) for name, each in _DISTANCES.items()]
     objectives = dict.fromkeys(name for name, _ in dataset.cell_means(DISTANCE_TO_MEAN))
-    found = {
-        name: [dataset.cell((name, tuned), measure) for measure, tuned in columns] for name in objectives
-    }
+    found = {name: [dataset.cell((name, tuned), measure) for measure, tuned in columns] for name in objectives}
     rows = [
-        [name, *(wording.score(mean_score(each)) if each else "" for each in scores)]
-        for name, scores in found.items()
+        [name, *(wording.score(mean_score(each)) if each else "" for each in scores)] for name, scores in found.items()
     ]
     best = []
     for index, (measure, _) in enumerate(columns):
-        means = {
-            name: mean for name, scores in found.items() if (mean := mean_score(scores[index])) is not None
-        }
+        means = {name: mean for name, scores in found.items() if (mean := mean_score(scores[index])) is not None}
         best += [f"{measure}: {min(means, key=means.__getitem__)}"] if means else []
     header = ("objective", *(f"{measure}, tuned on {tuned}" for measure, tuned in columns))
     return [Table(header, rows), Text(f"Lowest {'; '.join(best)}.")] if best else []

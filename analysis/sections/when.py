@@ -53,9 +53,7 @@ def _rule(metric: str, contrasts: Sequence[Contrast]) -> str:
     lead = f"On {metric}, prescribed had the lower loss on {sum(won)} of {counted(len(won), 'table')}."
     if len(won) < FEWEST_DATASETS:
         return f"{lead} A rule needs at least {FEWEST_DATASETS}."
-    rule = find_rule(
-        {name: [trait(each.dataset) for each in contrasts] for name, trait in _TRAITS.items()}, won
-    )
+    rule = find_rule({name: [trait(each.dataset) for each in contrasts] for name, trait in _TRAITS.items()}, won)
     if rule is None:
         return f"{lead} No rule beats the majority guess when each table is left out in turn."
     return (

@@ -39,8 +39,7 @@ class NoiseSource(Source):
         if len(combinations) == 1:
             return [self]
         return [
-            NoiseSource(noise=(noise,), rows=(rows,), signal_to_noise=(ratio,))
-            for noise, rows, ratio in combinations
+            NoiseSource(noise=(noise,), rows=(rows,), signal_to_noise=(ratio,)) for noise, rows, ratio in combinations
         ]
 
     def load(self, context: LoadContext) -> "Table":
@@ -59,9 +58,7 @@ class NoiseSource(Source):
         x = random.random((len(rows), _FEATURES), dtype=np.float32)
         a, b, c, d, e = x[:, :5].astype(np.float64).T
         friedman = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
-        y, mean, median = NOISES[name].draw(
-            random, ratio * (friedman - _FRIEDMAN_MEAN) / _FRIEDMAN_DEVIATION, x
-        )
+        y, mean, median = NOISES[name].draw(random, ratio * (friedman - _FRIEDMAN_MEAN) / _FRIEDMAN_DEVIATION, x)
         return Table(
             name=self.label,
             source=f"synthetic:{self.default_name}",
@@ -69,8 +66,6 @@ class NoiseSource(Source):
             target=y.astype(np.float64),
             target_name="y",
             rows=rows,
-            source_folds=tuple(
-                Split(draw[:train_rows], draw[train_rows:]) for draw in np.split(rows, context.folds)
-            ),
+            source_folds=tuple(Split(draw[:train_rows], draw[train_rows:]) for draw in np.split(rows, context.folds)),
             truth=Truth(name, train_rows, ratio, NOISES[name].right_objectives, mean, median),
         )

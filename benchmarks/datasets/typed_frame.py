@@ -44,8 +44,7 @@ def table_from_frame(
         target_name=target,
         rows=rows,
         source_folds=tuple(
-            Split(position[fold.train[known[fold.train]]], position[fold.test[known[fold.test]]])
-            for fold in folds
+            Split(position[fold.train[known[fold.train]]], position[fold.test[known[fold.test]]]) for fold in folds
         ),
         notes=(f"Left out {left_out:,} of {len(frame):,} rows: {target!r} is missing.",) if left_out else (),
     ).check()

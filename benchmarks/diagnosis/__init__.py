@@ -32,9 +32,7 @@ def diagnose(table: Table, rows: np.ndarray, seed: int, threads: int = 1) -> Dia
     residuals = sample.y - sample.centre
     q01, q05, q25, q50, q75, q95, q99 = np.quantile(residuals, [0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99])
     spread = weighted.spread(residuals - q50)
-    quarters = np.array_split(
-        np.abs(residuals)[np.argsort(sample.spread, kind="stable")], min(4, len(residuals))
-    )
+    quarters = np.array_split(np.abs(residuals)[np.argsort(sample.spread, kind="stable")], min(4, len(residuals)))
     return Diagnosis(
         distribution=chosen.family.name,
         objective=chosen.family.objective,
@@ -60,8 +58,7 @@ def _plots(sample: Sample, fits: list[Fit], seed: int) -> ResidualPlots:
     residuals = sample.y - sample.centre
     observed = residuals / sample.spread
     drawn = {
-        fit.family.name: (repeated.as_recorded(fit.draw(repeated, random)) - repeated.centre)
-        / repeated.spread
+        fit.family.name: (repeated.as_recorded(fit.draw(repeated, random)) - repeated.centre) / repeated.spread
         for fit in fits
     }
     low, high = np.quantile(observed, [0.005, 0.995])
@@ -77,9 +74,7 @@ def _plots(sample: Sample, fits: list[Fit], seed: int) -> ResidualPlots:
         histogram=density(observed),
         densities={name: density(values) for name, values in drawn.items()},
         quantiles=np.quantile(observed, levels).round(4).tolist(),
-        fitted_quantiles={
-            name: np.quantile(values, levels).round(4).tolist() for name, values in drawn.items()
-        },
+        fitted_quantiles={name: np.quantile(values, levels).round(4).tolist() for name, values in drawn.items()},
         predictions=[float(np.median(sample.centre[rows])) for rows in bins],
         bands=np.transpose([np.percentile(residuals[rows], [5, 25, 50, 75, 95]) for rows in bins]).tolist(),
     )

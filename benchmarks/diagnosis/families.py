@@ -166,9 +166,7 @@ class Tweedie(Family):
         step = np.maximum(np.floor(np.sqrt(peak * (p.shape - 1))), 1)
         counts = np.maximum(np.round(peak) - 7 * step, 1) + step * np.arange(15)
         terms = (
-            counts * (np.log(rates) + shape * np.log(z))
-            - special.gammaln(counts + 1)
-            - special.gammaln(counts * shape)
+            counts * (np.log(rates) + shape * np.log(z)) - special.gammaln(counts + 1) - special.gammaln(counts * shape)
         )
         result = -rate
         result[positive] += special.logsumexp(terms, axis=1) + (np.log(step / y) - z)[:, 0]

@@ -33,9 +33,7 @@ def fit_family(family: Family, sample: Sample) -> Fit:
     halves = np.array_split(np.arange(len(sample.y)), 2)
     parts = [sample.take(half) for half in halves]
     thetas = [_maximise(family, part) for part in parts]
-    held_out = np.concatenate(
-        [_rows(family, theta, part) for theta, part in zip(thetas[::-1], parts, strict=True)]
-    )
+    held_out = np.concatenate([_rows(family, theta, part) for theta, part in zip(thetas[::-1], parts, strict=True)])
     return Fit(family, np.mean(thetas, axis=0), held_out, weighted.mean(held_out, sample.weights))
 
 
@@ -59,14 +57,10 @@ def _rows(family: Family, theta: np.ndarray, sample: Sample) -> np.ndarray:
 def _maximise(family: Family, sample: Sample) -> np.ndarray:
     bounds = [(-10.0, 10.0), (-5.0, 5.0), (-5.0, 5.0), (-3.0, 3.0), (-3.0, 3.0)]
     bounds += [family.shape_bounds] if family.shape_bounds else []
-    offset = weighted.mean(
-        np.log(sample.spread), sample.weights
-    )  # takes the target's unit out of the tolerance
+    offset = weighted.mean(np.log(sample.spread), sample.weights)  # takes the target's unit out of the tolerance
 
     def loss(theta: np.ndarray) -> float:
         return -weighted.mean(_rows(family, theta, sample), sample.weights) - offset
 
     start = [(low + high) / 2 for low, high in bounds]
-    return minimize(
-        loss, start, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-5, "eps": 1e-5, "maxiter": 40}
-    ).x
+    return minimize(loss, start, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-5, "eps": 1e-5, "maxiter": 40}).x

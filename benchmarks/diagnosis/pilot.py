@@ -62,9 +62,7 @@ def _cross_fit(
     actuals = Actuals(table.target[fold.validation], weighted.take(table.weights, fold.validation), floor)
     predictions = []
     for objective in objectives:
-        own = {
-            name: value for name, value in params.items() if name != "delta" or name in objective.shape_ranges
-        }
+        own = {name: value for name, value in params.items() if name != "delta" or name in objective.shape_ranges}
         models = [Boosting(split, objective, own) for split in splits]
         path, scores = [], []
         for rounds in (5, 10, 20, 30, 45, 60, 80, 100, 130, 160, 200, 250, 300):

@@ -141,9 +141,7 @@ class BoundObjective:
         gradient, hessian = self.objective.derivatives(self.y, self.scaling.raw(margin), self.weights)
         gradient, hessian = weighted.product(self.weights, gradient), weighted.product(self.weights, hessian)
         scale = 1 / weighted.mean(hessian)
-        return (gradient * (scale / self.scaling.unit)).astype(np.float32), (hessian * scale).astype(
-            np.float32
-        )
+        return (gradient * (scale / self.scaling.unit)).astype(np.float32), (hessian * scale).astype(np.float32)
 
     def predict(self, margin: np.ndarray) -> np.ndarray:
         """Predictions, from what `Booster.predict(..., output_margin=True)` returns."""

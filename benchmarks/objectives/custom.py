@@ -41,11 +41,7 @@ class CustomObjective(Objective):
 
     def _checked(self, y: np.ndarray, raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         result = self.function.call(y.copy(), raw)
-        parts = (
-            [np.asarray(part, dtype=np.float64) for part in result]
-            if isinstance(result, tuple | list)
-            else []
-        )
+        parts = [np.asarray(part, dtype=np.float64) for part in result] if isinstance(result, tuple | list) else []
         if [part.shape for part in parts] != [y.shape, y.shape]:
             raise ValueError(
                 f"{self.name} returned the wrong shape; return (gradient, hessian), each of shape {y.shape}."

@@ -32,9 +32,7 @@ class Quantile(Objective):
     def derivatives(self, y: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
         residuals = raw - y
         slope = np.where(residuals > 0, 1 - self.level, self.level)
-        return slope * np.sign(residuals), slope / (
-            np.abs(residuals) + 0.2 * weighted.spread(residuals, weights)
-        )
+        return slope * np.sign(residuals), slope / (np.abs(residuals) + 0.2 * weighted.spread(residuals, weights))
 
     def best_constant(self, y: np.ndarray, weights: Weights) -> float:
         return weighted.quantile(y, self.level, weights)

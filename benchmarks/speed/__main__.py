@@ -15,9 +15,7 @@ BENCHMARKS = ("sweeps", "automl", "published", "limit", "interfaces", "parent")
 
 
 def bench(
-    names: Annotated[
-        list[str] | None, Argument(help=f"Any of: {', '.join(BENCHMARKS)}. Default: all.")
-    ] = None,
+    names: Annotated[list[str] | None, Argument(help=f"Any of: {', '.join(BENCHMARKS)}. Default: all.")] = None,
     seeds: Annotated[int, Option(min=1)] = 3,
     openml_server: Annotated[str | None, Option(metavar="URL", help="Default: openml.org.")] = None,
     cache_dir: Annotated[Path | None, Option(metavar="DIR", help="Default: the user's cache folder.")] = None,

@@ -53,9 +53,7 @@ def run(bench: Bench) -> None:
             rows.append(row)
             frame = bench.save("flaml", rows)
     for peer in ("flaml_long", "flaml_short"):
-        print(
-            f"ours in {frame['ours_seconds'].mean():.1f} s against FLAML in {frame[f'{peer}_seconds'].mean():.1f} s"
-        )
+        print(f"ours in {frame['ours_seconds'].mean():.1f} s against FLAML in {frame[f'{peer}_seconds'].mean():.1f} s")
         print(f"  all: {loss_ratio(frame, 'ours', peer)}")
         for metric, part in frame.groupby("metric"):
             print(f"  {metric}: {loss_ratio(part, 'ours', peer)}")
@@ -67,9 +65,7 @@ def score(model: Any, table: Table, split: Split, metric: str) -> float:
     return get_metric(metric).score(Actuals(table.target[split.test], None, 0.0), prediction)
 
 
-def ours(
-    table: Table, split: Split, metric: str, seconds: float, seed: int, cores: int
-) -> LossSearchRegressor:
+def ours(table: Table, split: Split, metric: str, seconds: float, seed: int, cores: int) -> LossSearchRegressor:
     """The estimator with its defaults."""
     model = LossSearchRegressor(metric, time_limit=seconds, n_jobs=cores, random_state=seed)
     return model.fit(table.features.iloc[split.train], table.target[split.train])

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,7 +41,7 @@ class Bench:
         server = ["--openml-server", self.openml_server] if self.openml_server else []
         return [*server, "--cache-dir", str(self.cache_dir), "--offline"]
 
-    def save(self, name: str, rows: Sequence[dict[str, object]]) -> pd.DataFrame:
+    def save(self, name: str, rows: Sequence[Mapping[str, object]]) -> pd.DataFrame:
         """Write the measurements so far."""
         self.out.mkdir(parents=True, exist_ok=True)
         frame = pd.DataFrame(rows)

@@ -15,7 +15,8 @@ _DIRECT = """
 import glob, sys, pandas, xgboost
 rows = pandas.read_parquet(sys.argv[1]).drop(columns="y")
 boosters = [xgboost.Booster(model_file=path) for path in glob.glob("model/data/lossbench/*.ubj")]
-pandas.DataFrame({"prediction": sum(each.inplace_predict(rows, validate_features=False) for each in boosters)}).to_parquet("direct.parquet")
+total = sum(each.inplace_predict(rows, validate_features=False) for each in boosters)
+pandas.DataFrame({"prediction": total}).to_parquet("direct.parquet")
 """
 
 

@@ -64,9 +64,7 @@ def run(bench: "Bench") -> None:
         folder = Path(name)
         quick = ["--suite", "regression", "--offline", "--cache-dir", "none"]
         usage = run_python("-c", f"import {__name__} as limit; limit.metered_run()", *quick, folder=folder)
-        inside, in_units = np.vstack([np.loadtxt(path, ndmin=2) for path in folder.glob("*.seconds")]).sum(
-            axis=0
-        )
+        inside, in_units = np.vstack([np.loadtxt(path, ndmin=2) for path in folder.glob("*.seconds")]).sum(axis=0)
         row = {
             "seconds": usage.seconds,
             "gigabytes": usage.gigabytes,

@@ -42,7 +42,7 @@ _CELL = ["dataset", "fold", "objective", "tuning_metric"]
 
 
 def run(bench: Bench) -> None:
-    """Per seed: ours, the script, ours with as many candidates as the script trains, and the script in two processes."""
+    """Per seed: ours, the script, ours at the script's number of fits, and the script in two processes."""
     tables, times, losses = bench.tables(TABLES), [], []
     for seed in range(bench.seeds):
         with tempfile.TemporaryDirectory() as name:
@@ -68,24 +68,18 @@ def run(bench: Bench) -> None:
             times.append(
                 {
                     "seed": seed,
-                    **{
-                        side: run_python(*each, folder=folder / side).seconds
-                        for side, each in commands.items()
-                    },
+                    **{side: run_python(*each, folder=folder / side).seconds for side, each in commands.items()},
                 }
             )
             scores = pd.concat({side: _scores(folder / side) for side in commands}, axis=1)
-        losses += (
-            scores.groupby(["dataset", *_CELL[2:]]).mean().reset_index().assign(seed=seed).to_dict("records")
-        )
+        losses += scores.groupby(["dataset", *_CELL[2:]]).mean().reset_index().assign(seed=seed).to_dict("records")
         seconds, frame = bench.save("sweep_seconds", times), bench.save("sweep_losses", losses)
     for side in ("ours", "ours_equal_fits"):
         for peer in ("usual", "two_processes"):
             ratios = seconds[peer] / seconds[side]
             print(f"{side} ({seconds[side].mean():.0f} s) against {peer} ({seconds[peer].mean():.0f} s)")
-            print(
-                f"  {seconds[peer].sum() / seconds[side].sum():.1f}x faster ({ratios.min():.1f} to {ratios.max():.1f} by seed)"
-            )
+            overall = seconds[peer].sum() / seconds[side].sum()
+            print(f"  {overall:.1f}x faster ({ratios.min():.1f} to {ratios.max():.1f} by seed)")
             print(f"  loss ratio {loss_ratio(frame, side, peer)}")
         central = frame[frame["tuning_metric"].isin(["rmse", "mae"])]
         print(f"  on rmse and mae alone {loss_ratio(central, side, 'usual')}")

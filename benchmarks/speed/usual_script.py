@@ -19,7 +19,7 @@ from sklearn import metrics
 from xgboost import XGBRegressor
 
 OBJECTIVES = {"squared_error": "reg:squarederror", "absolute_error": "reg:absoluteerror"}
-METRICS = {
+METRICS: dict[str, tuple[dict[str, Any], Any]] = {
     "rmse": ({"eval_metric": "rmse"}, metrics.root_mean_squared_error),
     "mae": ({"eval_metric": "mae"}, metrics.mean_absolute_error),
     "mape": ({"eval_metric": "mape"}, metrics.mean_absolute_percentage_error),
@@ -31,9 +31,7 @@ METRICS = {
 PATIENCE = 30
 
 
-def run_cell(
-    job: dict[str, Any], threads: int | None, logged: bool, cell: tuple[str, int, str, str]
-) -> float:
+def run_cell(job: dict[str, Any], threads: int | None, logged: bool, cell: tuple[str, int, str, str]) -> float:
     """One study, a refit of its best trial, and the test score on the tuning metric."""
     name, fold, objective, metric = cell
     x, splits = pd.read_parquet(job["tables"][name]["file"]), job["tables"][name]["folds"][fold]
@@ -98,9 +96,9 @@ def main() -> None:
 
         mlflow.set_tracking_uri("sqlite:///mlflow.db")
         scores = [run_cell(job, None, True, cell) for cell in cells]
-    pd.DataFrame(cells, columns=["dataset", "fold", "objective", "tuning_metric"]).assign(
-        score=scores
-    ).to_csv("cells.csv")
+    pd.DataFrame(cells, columns=["dataset", "fold", "objective", "tuning_metric"]).assign(score=scores).to_csv(
+        "cells.csv"
+    )
 
 
 if __name__ == "__main__":

@@ -95,9 +95,7 @@ def _sweep(request: Request, plan: Plan, schema: Schema | None, pool: Pool) -> i
             from runner.refit import refit
 
             verdict, cores = summary.verdict, core_count(request.jobs)
-            model = refit(
-                comparison, verdict.members, verdict.params, schema, cores, request.own_table.exposure_column
-            )
+            model = refit(comparison, verdict.members, verdict.params, schema, cores, request.own_table.exposure_column)
             export(model, request.export, request.overwrite)
             uri = ledger.experiment.attach(comparison.identity, request.export, "model")
             say(f"Model: {request.export} (also logged as {uri})")

@@ -29,9 +29,7 @@ def print_plan(plan: Plan, experiment: str, cores: int) -> None:
     console.print(table)
     for label, names in {
         "Objectives": [each.name for comparison in plan.comparisons for each in comparison.objectives],
-        "Tuning metrics": [
-            each.name for comparison in plan.comparisons for each in comparison.question.tuning_metrics
-        ],
+        "Tuning metrics": [each.name for comparison in plan.comparisons for each in comparison.question.tuning_metrics],
         "Missing": list(plan.missing),
     }.items():
         if names:

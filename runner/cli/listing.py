@@ -20,18 +20,12 @@ def list_names() -> None:
             f"{preset.budget.max_rounds} rounds, {preset.budget.max_rows or 'all'} rows"
             for name, preset in presets().items()
         },
-        "Datasets": {
-            name: ", ".join(source.label for source in suite.datasets) for name, suite in suites.items()
-        },
+        "Datasets": {name: ", ".join(source.label for source in suite.datasets) for name, suite in suites.items()},
         "Objectives": {
-            name: "XGBoost's own at slope 1, for reference"
-            if objective.reference
-            else f"for {objective.domain.value}"
+            name: "XGBoost's own at slope 1, for reference" if objective.reference else f"for {objective.domain.value}"
             for name, objective in OBJECTIVES.items()
         },
-        "Metrics": {
-            metric.name: f"rewards {metric.rewards}; matched by {metric.matched}" for metric in metrics
-        }
+        "Metrics": {metric.name: f"rewards {metric.rewards}; matched by {metric.matched}" for metric in metrics}
         | {"cost": "money per unit under and over; matched by the quantile at under / (under + over)"},
     }
     for title, entries in sections.items():

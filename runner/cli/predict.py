@@ -14,9 +14,7 @@ def predict(
     model: Annotated[Path, Option(metavar="DIR", help="A folder that --export wrote.")],
     data: Annotated[Path, Option(metavar="FILE", help="The rows to predict.")],
     out: Annotated[Path, Option(metavar="FILE", help="A .csv, .tsv or .parquet file to write.")],
-    keep: Annotated[
-        options.Text, Option(metavar="A,B", help="Columns to copy beside the predictions.")
-    ] = None,
+    keep: Annotated[options.Text, Option(metavar="A,B", help="Columns to copy beside the predictions.")] = None,
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     decimal: options.Decimal = None,

@@ -44,13 +44,9 @@ class Request:
     def of(cls, flags: Mapping[str, Any]) -> Self:
         """Raises InputError for flags that make no sense together."""
         _check_combinations(flags)
-        overrides = {
-            key: flags[key] for key in ("trials", "folds", "max_rows", "seed", "under_cost", "over_cost")
-        }
+        overrides = {key: flags[key] for key in ("trials", "folds", "max_rows", "seed", "under_cost", "over_cost")}
         stem = flags["data"].stem if flags["data"] else None
-        settings = _with_business_metric(
-            load_settings(flags["suite"], flags["preset"], overrides, stem), flags
-        )
+        settings = _with_business_metric(load_settings(flags["suite"], flags["preset"], overrides, stem), flags)
         own_table = None
         if flags["data"]:
             own_table = options.file_source({**flags, "monotone": settings.suite.monotone})
@@ -59,16 +55,12 @@ class Request:
                     "The business metric is rmse; --business-metric or --under-cost and --over-cost change it."
                 )
         elif settings.suite.monotone:
-            raise InputError(
-                "`monotone` at the top of a suite is for --data; put it in a `file:` dataset instead."
-            )
+            raise InputError("`monotone` at the top of a suite is for --data; put it in a `file:` dataset instead.")
         strategy = (flags["strategy"] or ADVICE_STRATEGIES[0]) if own_table else None
         experiment = flags["experiment"] or f"{settings.name}-{settings.preset}"
         out = flags["out"] or terminal.report_folder(experiment)
         if any(path.is_file() for path in (out, *out.parents)):
-            raise InputError(
-                f"The report cannot go into {out}, as a file is in the way; name a folder with --out."
-            )
+            raise InputError(f"The report cannot go into {out}, as a file is in the way; name a folder with --out.")
         return cls(
             settings=settings,
             question=pose(
@@ -76,8 +68,7 @@ class Request:
             ),
             datasets=options.names(flags["datasets"]),
             own_table=own_table,
-            deadline=time.monotonic()
-            + (options.seconds(flags["time_limit"]) if flags["time_limit"] else math.inf),
+            deadline=time.monotonic() + (options.seconds(flags["time_limit"]) if flags["time_limit"] else math.inf),
             tracking_uri=store.tracking_uri(flags["tracking_uri"]),
             experiment=experiment,
             out=out,
@@ -91,16 +82,12 @@ _AS_GIVEN = ("jobs", "scheduler", "dry_run", "openml_server", "offline", "requir
 
 def _check_combinations(flags: Mapping[str, Any]) -> None:
     if not flags["suite"] and not flags["data"]:
-        raise InputError(
-            "Name a suite, as in --suite regression, or a table, as in --data FILE --target COLUMN."
-        )
+        raise InputError("Name a suite, as in --suite regression, or a table, as in --data FILE --target COLUMN.")
     if flags["data"] and flags["datasets"]:
         raise InputError("--datasets picks from a suite; leave it out with --data.")
     for key in [*options.file_flags(flags), "strategy", "export"]:
         if flags[key] and not flags["data"]:
-            raise InputError(
-                f"--{key.replace('_', '-')} is for your own table; add --data FILE, or leave it out."
-            )
+            raise InputError(f"--{key.replace('_', '-')} is for your own table; add --data FILE, or leave it out.")
     if flags["strategy"] not in (None, *ADVICE_STRATEGIES):
         raise unknown_name("strategy", flags["strategy"], ADVICE_STRATEGIES)
     if flags["jobs"] == 0:

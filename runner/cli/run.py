@@ -28,17 +28,13 @@ def run(
     tracking_uri: Annotated[
         Text, Option(metavar="URI", help="Default: MLFLOW_TRACKING_URI, else sqlite:///mlflow.db.")
     ] = None,
-    experiment: Annotated[
-        Text, Option(metavar="NAME", help="Default: <suite or file stem>-<preset>.")
-    ] = None,
+    experiment: Annotated[Text, Option(metavar="NAME", help="Default: <suite or file stem>-<preset>.")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: reports/<experiment>.")] = None,
     openml_server: Annotated[Text, Option(metavar="URL", help="Default: openml.org.")] = None,
     offline: Annotated[bool, Option("--offline", help="Use only cached and packaged tables.")] = False,
     require_all: Annotated[bool, Option("--require-all", help="Fail if a dataset is missing.")] = False,
     cache_dir: Annotated[Path | None, Option(metavar="DIR", help="Default: the user's cache folder.")] = None,
-    data: Annotated[
-        Path | None, Option(metavar="FILE", help="Your table: CSV, TSV, Parquet or Excel.")
-    ] = None,
+    data: Annotated[Path | None, Option(metavar="FILE", help="Your table: CSV, TSV, Parquet or Excel.")] = None,
     target: Annotated[Text, Option(metavar="COLUMN", help="The column to predict.")] = None,
     business_metric: Annotated[
         Text, Option(metavar="NAME", help="What the result is judged by. Default: rmse.")

@@ -73,11 +73,7 @@ def _results(evidence: Evidence, choice: Choice) -> pd.DataFrame:
             "params": params,
             "failure": None,
         }
-        for member, params in zip(
-            evidence.candidates, member_params(evidence, tuple(evidence.candidates)), strict=True
-        )
+        for member, params in zip(evidence.candidates, member_params(evidence, tuple(evidence.candidates)), strict=True)
     ]
     failed = [(name, each.reason) for name, each in evidence.searches.items() if isinstance(each, Failure)]
-    return pd.DataFrame(
-        rows + [{"objective": name, "weight": 0.0, "failure": reason} for name, reason in failed]
-    )
+    return pd.DataFrame(rows + [{"objective": name, "weight": 0.0, "failure": reason} for name, reason in failed])

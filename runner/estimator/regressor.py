@@ -118,9 +118,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         """One prediction per row."""
         check_is_fitted(self)
         frame = as_frame(X)
-        validate_data(
-            self, X if hasattr(X, "columns") else frame.to_numpy(), reset=False, skip_check_array=True
-        )
+        validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), reset=False, skip_check_array=True)
         return self.model_.predict(frame.set_axis(self.model_.description.columns.names, axis=1))
 
     def __sklearn_tags__(self) -> Tags:

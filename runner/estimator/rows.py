@@ -23,9 +23,7 @@ def as_frame(x: Any) -> pd.DataFrame:
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
     if not isinstance(x, pd.DataFrame):
-        x = pd.DataFrame(
-            check_array(x, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"), copy=False
-        )
+        x = pd.DataFrame(check_array(x, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"), copy=False)
     if all(isinstance(name, str) for name in x.columns):
         return x
     return x.set_axis([f"x{position}" for position in range(x.shape[1])], axis=1)
@@ -50,18 +48,12 @@ def as_table(features: pd.DataFrame, y: Any, sample_weight: Any, groups: Any) ->
 
 def validation_fold(table: Table, cv: Any, seed: int) -> tuple[Table, Fold]:
     """The rows that count, and their splits: `cv` of them, or those that a splitter or a list gives."""
-    given = (
-        []
-        if isinstance(cv, Integral)
-        else list(check_cv(cv).split(table.features, table.target, table.groups))
-    )
+    given = [] if isinstance(cv, Integral) else list(check_cv(cv).split(table.features, table.target, table.groups))
     given = [(table.rows[train], table.rows[test]) for train, test in given]
     ordered = bool(given) and all(train.max() < test.min() for train, test in given)
     table, positions = _distinct(replace(table, times=table.rows) if ordered else table)
     if len(table) < FEWEST_ROWS:
-        raise InputError(
-            f"Found {len(table)} sample(s) that count; give at least {FEWEST_ROWS} distinct rows."
-        )
+        raise InputError(f"Found {len(table)} sample(s) that count; give at least {FEWEST_ROWS} distinct rows.")
     table.check(FEWEST_ROWS)
     if not given:
         return table, Splitter(table, seed).all_rows(cv)
@@ -78,9 +70,7 @@ def _weights(sample_weight: Any, rows: int) -> np.ndarray:
     if weights.shape != (rows,):
         raise InputError(f"sample_weight has shape {weights.shape}; give one weight for each of {rows} rows.")
     if weights.min() < 0 or not weights.any():
-        raise InputError(
-            "sample_weight has a negative weight, or every weight is zero; give some above zero."
-        )
+        raise InputError("sample_weight has a negative weight, or every weight is zero; give some above zero.")
     return weights
 
 

@@ -21,13 +21,9 @@ _COLUMNS = {"plain": "y_pred", "recentred": "y_pred_recentred"}
 
 def cell_metrics(cell: CellScores, complete: bool) -> dict[str, float]:
     """By MLflow key: each fold's scores and, once every fold is there, their means."""
-    means = {
-        store.metric_key(name): fmean(scores.values()) for name, scores in cell.scores.items() if complete
-    }
+    means = {store.metric_key(name): fmean(scores.values()) for name, scores in cell.scores.items() if complete}
     return means | {
-        store.metric_key(name, fold): score
-        for name, scores in cell.scores.items()
-        for fold, score in scores.items()
+        store.metric_key(name, fold): score for name, scores in cell.scores.items() for fold, score in scores.items()
     }
 
 
@@ -35,9 +31,7 @@ def write_cell(comparison: Comparison, folds: Mapping[Fold, CellFold], folder: P
     """Write the cell's artifacts into `folder`."""
     table = comparison.table
     without_arrays = {variant: set(_ARRAYS) for variant in _COLUMNS}
-    searches = {
-        fold.number: cell.model_dump(mode="json", exclude=without_arrays) for fold, cell in folds.items()
-    }
+    searches = {fold.number: cell.model_dump(mode="json", exclude=without_arrays) for fold, cell in folds.items()}
     (folder / store.SEARCH_FILE).write_text(json.dumps(searches))
     for part, file in _ARRAYS.items() if folds else ():
         tables = []
@@ -63,9 +57,7 @@ def write_cell(comparison: Comparison, folds: Mapping[Fold, CellFold], folder: P
 
 def read_cell(folder: Path) -> dict[int, CellFold]:
     """By fold, the records that `write_cell` was given."""
-    searches = {
-        int(fold): cell for fold, cell in json.loads((folder / store.SEARCH_FILE).read_text()).items()
-    }
+    searches = {int(fold): cell for fold, cell in json.loads((folder / store.SEARCH_FILE).read_text()).items()}
     for part, file in _ARRAYS.items():
         rows = pq.read_table(folder / file).to_pandas()
         for fold, cell in searches.items():

@@ -36,10 +36,6 @@ def _create(database: Path, root: Path) -> None:
 def _follow_move(database: Path) -> None:
     """MLflow stores absolute artifact paths and has no call that changes them."""
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        connection.create_function(
-            "moved", 1, lambda old: old and store.artifact_uri(f"sqlite:///{database}", old)
-        )
+        connection.create_function("moved", 1, lambda old: old and store.artifact_uri(f"sqlite:///{database}", old))
         for table, column in _ARTIFACT_COLUMNS.items():
-            connection.execute(
-                f"UPDATE {table} SET {column} = moved({column}) WHERE {column} != moved({column})"
-            )
+            connection.execute(f"UPDATE {table} SET {column} = moved({column}) WHERE {column} != moved({column})")

@@ -66,9 +66,7 @@ class Experiment:
             runs, spare = store.by_identity(store.all_pages(partial(self._client.search_runs, [self._id])))
             for run in spare:
                 self._client.delete_run(run.info.run_id)
-        self._runs = {
-            key: _Held(run.info, run.info.status, frozenset(run.data.metrics)) for key, run in runs.items()
-        }
+        self._runs = {key: _Held(run.info, run.info.status, frozenset(run.data.metrics)) for key, run in runs.items()}
 
     def finished(self, identity: str, keys: Sequence[str] = ()) -> bool:
         """Whether the run is whole, with at least these metrics."""

@@ -30,9 +30,7 @@ class Ledger:
         tags = self._tags | {store.PLANNED_AT: datetime.now(UTC).isoformat()}
         name = f"plan: {manifest.suite}, {manifest.preset}"
         experiment.write(
-            Entry(
-                store.PLAN, manifest.identity, name, partial(_dump, manifest, store.MANIFEST_FILE), tags=tags
-            )
+            Entry(store.PLAN, manifest.identity, name, partial(_dump, manifest, store.MANIFEST_FILE), tags=tags)
         )
 
     def finished_summary(self, comparison: Comparison) -> DatasetSummary | None:
@@ -88,8 +86,7 @@ class Ledger:
                     name=f"{table.name} / {cell.objective} / {cell.tuning_metric}",
                     write_artifacts=partial(write_cell, comparison, folds),
                     status=status,
-                    params=shared
-                    | {store.OBJECTIVE: cell.objective, store.TUNING_METRIC: cell.tuning_metric},
+                    params=shared | {store.OBJECTIVE: cell.objective, store.TUNING_METRIC: cell.tuning_metric},
                     metrics=metrics,
                     tags=tags | _failure_tag(failures),
                     table=table,

@@ -43,14 +43,10 @@ class FoldData:
 
     def _build(self, split: Split, number: int) -> Matrices:
         # Each model samples in its own way, so that averaging them cancels more noise.
-        return Matrices.build(
-            self.table, self.encoder, split, (self.seed * 101 + number) % 2**31, self.threads
-        )
+        return Matrices.build(self.table, self.encoder, split, (self.seed * 101 + number) % 2**31, self.threads)
 
 
 def ensemble(fold: Fold, inner: Sequence[Boosting], refit: Boosting, rounds: int) -> list[Trees]:
     """The parts of the model at `rounds`, grown as far as that."""
-    shares = (
-        [(refit, 1.0)] if fold.ordered else [(refit, 0.5), *((model, 0.5 / len(inner)) for model in inner)]
-    )
+    shares = [(refit, 1.0)] if fold.ordered else [(refit, 0.5), *((model, 0.5 / len(inner)) for model in inner)]
     return [Trees(model.grow(rounds).booster, rounds, model.scaling, share) for model, share in shares]

@@ -86,9 +86,7 @@ def race(
             raise FloatingPointError(f"{goals.objective.name} diverged: its predictions are not finite.")
         for goal in np.flatnonzero(alive).tolist():
             twin = goal % 2 and goals.objective.needs_recentring
-            scores[checkpoint, goal] = (
-                scores[checkpoint, goal - 1] if twin else goals.score(goal, actuals, prediction)
-            )
+            scores[checkpoint, goal] = scores[checkpoint, goal - 1] if twin else goals.score(goal, actuals, prediction)
         best = scores[: checkpoint + 1].min(axis=0)
         earlier = int(np.searchsorted(rounds, count - max(_WINDOW, count // 3), side="right"))
         if earlier:

@@ -106,9 +106,7 @@ class _Search:
             if len(paths) > 1:
                 # The other splits are trained only for a trial that beats some leader on the first.
                 bar = np.array([leader.first_split_score for leader in leaders])
-                best = race(paths[:1], self._rounds, goals, self._first_split, bar, deadline, True).min(
-                    axis=0
-                )
+                best = race(paths[:1], self._rounds, goals, self._first_split, bar, deadline, True).min(axis=0)
                 if not (best < bar).any():
                     estimate = targets * np.divide(best, bar, out=np.ones_like(bar), where=bar > 0)
                     return estimate, paths[0].boosting.rounds, True
@@ -142,9 +140,7 @@ class _Search:
                     move=move,
                     validation_score=leader.score,
                     validation=metric.usable(move.apply(leader.validation), floor),
-                    test=metric.usable(
-                        move.apply(tests.get((leader.trial, leader.rounds), np.empty(0))), floor
-                    ),
+                    test=metric.usable(move.apply(tests.get((leader.trial, leader.rounds), np.empty(0))), floor),
                 )
             )
         return winners
@@ -155,9 +151,7 @@ class _Search:
         matrix = data.encoder.encode(data.table.features, data.fold.test)
         refits: dict[int, Boosting] = {}
         predictions = {}
-        for (trial, rounds), leader in {
-            (each.trial, each.rounds): each for each in self.leaders.values()
-        }.items():
+        for (trial, rounds), leader in {(each.trial, each.rounds): each for each in self.leaders.values()}.items():
             if trial not in refits:
                 refits[trial] = Boosting(data.whole, self._goals.objective, leader.params)
             predictions[trial, rounds] = trees.predict(

@@ -24,18 +24,14 @@ def distributions(space: Mapping[str, Range]) -> dict[str, BaseDistribution]:
 class Studies:
     """Proposes the portfolio, then whatever TPE makes of the results."""
 
-    def __init__(
-        self, names: Sequence[str], space: Mapping[str, Range], portfolio: list[Params], seed: int
-    ) -> None:
+    def __init__(self, names: Sequence[str], space: Mapping[str, Range], portfolio: list[Params], seed: int) -> None:
         self._space, self._portfolio, self._told = distributions(space), portfolio, 0
         self._asked: tuple[str, optuna.Trial] | None = None
         optuna.logging.get_logger("optuna.storages._in_memory").setLevel(optuna.logging.WARNING)
         optuna.logging.get_logger("optuna.study.study").setLevel(optuna.logging.WARNING)
         # The portfolio stands in for TPE's random start. Studies that shared a seed would propose alike.
         self._studies = {
-            name: optuna.create_study(
-                sampler=optuna.samplers.TPESampler(n_startup_trials=1, seed=seed + offset)
-            )
+            name: optuna.create_study(sampler=optuna.samplers.TPESampler(n_startup_trials=1, seed=seed + offset))
             for offset, name in enumerate(names)
         }
 
@@ -56,7 +52,5 @@ class Studies:
             if self._asked and self._asked[0] == name:
                 study.tell(self._asked[1], score)
             else:
-                study.add_trial(
-                    optuna.trial.create_trial(params=params, distributions=self._space, value=score)
-                )
+                study.add_trial(optuna.trial.create_trial(params=params, distributions=self._space, value=score))
         self._told += 1

@@ -77,7 +77,6 @@ def test_the_estimation_loss_is_measured_where_the_truth_is_known(mixed):
     cells = mixed.table("cells").query("tuning_metric == 'mae'").groupby(["dataset", "objective"])
     distance = cells["distance_to_median"].mean()
     assert (
-        distance["house_prices-n300-snr1", "pseudo_huber"]
-        < 0.5 * distance["house_prices-n300-snr1", "squared_error"]
+        distance["house_prices-n300-snr1", "pseudo_huber"] < 0.5 * distance["house_prices-n300-snr1", "squared_error"]
     )
     assert distance[f"'{NAME}"].isna().all()

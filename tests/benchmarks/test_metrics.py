@@ -35,9 +35,7 @@ def test_scores_agree_with_scikit_learn(name, rows):
 
 
 @settings(max_examples=50, derandomize=True, deadline=None, database=None)
-@given(
-    rows=st.lists(st.tuples(SIZES, st.integers(1, 4)), min_size=1), level=st.sampled_from([0.1, 0.5, 0.75])
-)
+@given(rows=st.lists(st.tuples(SIZES, st.integers(1, 4)), min_size=1), level=st.sampled_from([0.1, 0.5, 0.75]))
 def test_a_weighted_quantile_is_that_of_repeated_rows(rows, level):
     values, counts = np.array(rows).T
     expected = np.quantile(np.repeat(values, counts.astype(int)), level, method="inverted_cdf")

@@ -91,9 +91,7 @@ def test_a_weight_of_two_is_a_repeated_row(name):
     y, weights = sample()
     counts = weights.astype(int)
     once, repeated = OBJECTIVES[name].bind(y, weights), OBJECTIVES[name].bind(np.repeat(y, counts))
-    assert (once.scaling.start, once.scaling.unit) == pytest.approx(
-        (repeated.scaling.start, repeated.scaling.unit)
-    )
+    assert (once.scaling.start, once.scaling.unit) == pytest.approx((repeated.scaling.start, repeated.scaling.unit))
     for ours, theirs in zip(once(np.full(len(y), 0.3)), repeated(np.full(counts.sum(), 0.3)), strict=True):
         summed = np.bincount(np.repeat(np.arange(len(y)), counts), theirs)
         np.testing.assert_allclose(ours / len(y), summed / counts.sum(), rtol=1e-5)

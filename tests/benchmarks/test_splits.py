@@ -21,16 +21,12 @@ def every_split(table):
 
 def test_time_trains_on_the_past():
     times = np.random.default_rng(0).integers(40, size=300)
-    assert all(
-        times[each.train].max() < times[each.test].min() for each in every_split(make_table(times=times))
-    )
+    assert all(times[each.train].max() < times[each.test].min() for each in every_split(make_table(times=times)))
 
 
 def test_a_group_stays_on_one_side():
     groups = np.random.default_rng(0).integers(25, size=300)
-    assert not any(
-        set(groups[each.train]) & set(groups[each.test]) for each in every_split(make_table(groups=groups))
-    )
+    assert not any(set(groups[each.train]) & set(groups[each.test]) for each in every_split(make_table(groups=groups)))
 
 
 def test_identical_rows_stay_on_one_side():

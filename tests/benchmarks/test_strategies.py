@@ -22,9 +22,7 @@ def record(validation, test=1.0):
         validation=np.full(4, validation),
         test=np.full(4, test),
     )
-    return SearchRecord(
-        cells=dict.fromkeys(["mae", "rmse"], CellFold(plain=winner, recentred=winner, trials=()))
-    )
+    return SearchRecord(cells=dict.fromkeys(["mae", "rmse"], CellFold(plain=winner, recentred=winner, trials=())))
 
 
 def evidence(**searches):
@@ -47,9 +45,7 @@ def test_a_blend_weighs_opposite_errors_so_that_they_cancel():
 
 
 def test_a_failure_is_shown_and_a_strategy_without_its_objective_does_not_apply():
-    found = evidence(
-        absolute_error=record(1.0, test=5), huber=record(2.0, test=3), pseudo_huber=Failure(reason="")
-    )
+    found = evidence(absolute_error=record(1.0, test=5), huber=record(2.0, test=3), pseudo_huber=Failure(reason=""))
     assert {each.strategy: each.score for each in score_strategies(found, 0, ZEROS)} == {
         "matched": 5,
         "matched_recentred": 5,

@@ -61,6 +61,4 @@ def test_a_users_code_travels_to_the_workers(cluster, workspace):
 
 
 def test_no_scheduler(workspace):
-    assert "No Dask scheduler answers" in workspace.sweep(
-        "--scheduler", f"tcp://127.0.0.1:{free_port()}", status=2
-    )
+    assert "No Dask scheduler answers" in workspace.sweep("--scheduler", f"tcp://127.0.0.1:{free_port()}", status=2)

@@ -61,12 +61,8 @@ def test_a_function_as_the_metric(data):
     def mine(y_true, y_pred):
         return np.abs(y_true - y_pred).mean()
 
-    ours, theirs = (
-        LossSearchRegressor(each, objectives=["huber"], **QUICK).fit(*data[:2]) for each in (mine, "mae")
-    )
-    assert ours.results_["validation_score"][0] == pytest.approx(
-        theirs.results_["validation_score"][0], rel=1e-3
-    )
+    ours, theirs = (LossSearchRegressor(each, objectives=["huber"], **QUICK).fit(*data[:2]) for each in (mine, "mae"))
+    assert ours.results_["validation_score"][0] == pytest.approx(theirs.results_["validation_score"][0], rel=1e-3)
 
 
 def test_a_time_limit_that_has_passed_still_gives_a_model(data):
@@ -83,9 +79,7 @@ def test_cores_change_nothing(data):
 @pytest.mark.parametrize("cv", [3, GroupKFold(3)])
 def test_groups_stay_on_one_side(data, cv):
     table, fold = validation_fold(as_table(*data[:2], None, np.arange(600) % 7), cv, 0)
-    assert [set(table.rows[each.train] % 7) & set(table.rows[each.test] % 7) for each in fold.inner] == [
-        set()
-    ] * 3
+    assert [set(table.rows[each.train] % 7) & set(table.rows[each.test] % 7) for each in fold.inner] == [set()] * 3
 
 
 def test_a_time_series_split_also_orders_the_pilot(data):
@@ -120,9 +114,7 @@ def test_a_tracking_uri_gets_the_fit_and_its_model(data, workspace):
     model = LossSearchRegressor(tracking_uri=uri, **QUICK).fit(*data[:2])
     (run,) = workspace.runs()
     assert run.data.params["objective"] == model.objective_
-    with open(
-        MlflowClient(uri).download_artifacts(run.info.run_id, "results.json", workspace.folder)
-    ) as file:
-        assert len(json.load(file)) == len(model.results_)
+    MlflowClient(uri).download_artifacts(run.info.run_id, "results.json", workspace.folder)
+    assert len(json.loads((workspace.folder / "results.json").read_text())) == len(model.results_)
     logged = mlflow.pyfunc.load_model(f"{run.info.artifact_uri}/model")
     np.testing.assert_array_equal(logged.predict(data[0]), model.predict(data[0]))

@@ -88,9 +88,9 @@ def test_ctrl_c_and_the_time_limit_stop_a_hanging_fit_and_keep_whole_comparisons
     wait_until((workspace.folder / "hanging").exists)
     os.killpg(process.pid, signal.SIGINT)
     assert "run the same command to resume" in finish(process, status=130)
-    assert {
-        run.data.params["dataset"] for run in workspace.runs(store.CELL) if run.info.status == "FINISHED"
-    } == {"first"}
+    assert {run.data.params["dataset"] for run in workspace.runs(store.CELL) if run.info.status == "FINISHED"} == {
+        "first"
+    }
 
     assert "run the same command to resume" in workspace.sweep("--time-limit", "1s")
     assert set(workspace.table("cells")["dataset"]) == {"first"}
@@ -134,9 +134,7 @@ def test_a_store_that_cannot_grow(workspace, finished):
     """A limit on file size makes writes fail as a full disk does, and needs no root."""
     database = workspace.folder / "mlflow.db"
     limit = database.stat().st_size + 20_000
-    output = workspace.sweep(
-        status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    )
+    output = workspace.sweep(status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     assert "Cannot use the MLflow store" in output
     with closing(sqlite3.connect(database)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -77,29 +77,21 @@ def test_pyfunc_and_predict_agree_on_awkward_rows(advised):
     advised.run("predict", "--model", "model", "--data", "new.csv", "--out", "out.csv", "--keep", "note")
     subprocess.run([sys.executable, "-c", LOAD_WITHOUT_LOSSBENCH], cwd=advised.folder, check=True)
     ours = pd.read_csv(advised.folder / "out.csv")
-    np.testing.assert_allclose(
-        ours["prediction"], pd.read_csv(advised.folder / "pyfunc.csv").iloc[:, 0], rtol=1e-12
-    )
-    assert np.median(ours["prediction"] - signal) == pytest.approx(
-        np.log(2), abs=0.5
-    )  # Laplace's upper quartile
+    np.testing.assert_allclose(ours["prediction"], pd.read_csv(advised.folder / "pyfunc.csv").iloc[:, 0], rtol=1e-12)
+    assert np.median(ours["prediction"] - signal) == pytest.approx(np.log(2), abs=0.5)  # Laplace's upper quartile
     assert set(ours["note"]) == {"'=1+1"}
 
 
 def test_the_model_is_logged_and_holds_no_pickle(advised):
     (run,) = advised.runs(store.SUMMARY)
-    assert "model/MLmodel" in {
-        each.path for each in advised.client().list_artifacts(run.info.run_id, "model")
-    }
+    assert "model/MLmodel" in {each.path for each in advised.client().list_artifacts(run.info.run_id, "model")}
     assert {path.suffix for path in (advised.folder / "model/data").rglob("*.*")} == {".json", ".ubj"}
 
 
 def test_a_folder_is_overwritten_only_if_asked_and_only_if_it_is_a_model(advised, tmp_path):
     workspace, flags = advised.copy(tmp_path / "copy"), [*FLAGS, "--time-column", "placed"]
     assert "--overwrite" in workspace.run("run", *flags, status=2)
-    assert "not a lossbench model" in workspace.run(
-        "run", *flags, "--export", "reports", "--overwrite", status=2
-    )
+    assert "not a lossbench model" in workspace.run("run", *flags, "--export", "reports", "--overwrite", status=2)
     assert units_run(workspace.run("run", *flags, "--overwrite")) == 0
     for path in (advised.folder / "model/data/lossbench").iterdir():
         assert (workspace.folder / "model/data/lossbench" / path.name).read_bytes() == path.read_bytes()
@@ -119,9 +111,7 @@ def test_exposure_gives_a_rate_whose_total_adds_up(workspace):
     flags = "--data policies.csv --target claims --exposure-column years".split()  # noqa: SIM905
     assert "calls for poisson" in workspace.run("diagnose", *flags)
     assert len(list(workspace.folder.glob("reports/policies-diagnosis/*/*.svg"))) == 3
-    workspace.run(
-        "run", *flags, "--business-metric", "poisson_deviance", "--trials", 1, "--folds", 2, "--export", "m"
-    )
+    workspace.run("run", *flags, "--business-metric", "poisson_deviance", "--trials", 1, "--folds", 2, "--export", "m")
     assert "per unit of years" in workspace.run(
         "predict", "--model", "m", "--data", "policies.csv", "--out", "p.parquet"
     )

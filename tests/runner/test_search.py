@@ -47,9 +47,7 @@ def test_test_targets_change_no_choice_and_no_prediction():
     target = before.table.target.copy()
     target[before.folds[0].test] = np.random.default_rng(0).lognormal(5, 3, len(before.folds[0].test))
     (ours, seen), (theirs, other) = first_fold(before), first_fold(plan(make_table(target=target), trials=4))
-    assert [each.model_dump_json() for each in ours.values()] == [
-        each.model_dump_json() for each in theirs.values()
-    ]
+    assert [each.model_dump_json() for each in ours.values()] == [each.model_dump_json() for each in theirs.values()]
     for strategy in STRATEGIES.values():
         assert strategy(seen) == strategy(other) != ()
         np.testing.assert_array_equal(seen.predict_test(strategy(seen)), other.predict_test(strategy(other)))
@@ -98,8 +96,7 @@ def test_independent_studies_without_pruning():
 @pytest.mark.parametrize("weights", [None, np.arange(300.0) % 3 + 1])
 def test_a_hand_written_squared_error_is_the_built_in_one(weights):
     both = [
-        first_search(plan(make_table(weights=weights), [each]))
-        for each in ("squared_error", custom(my_squared_error))
+        first_search(plan(make_table(weights=weights), [each])) for each in ("squared_error", custom(my_squared_error))
     ]
     np.testing.assert_allclose(*(record.cells["rmse"].plain.test for record in both), rtol=1e-6)
 
@@ -150,6 +147,4 @@ def test_the_exported_model_is_the_one_that_the_folds_scored(times):
     model = refit(
         replace(comparison, folds=(fold,)), choice, member_params(evidence, choice), infer_schema(features), 2
     )
-    np.testing.assert_allclose(
-        model.predict(features.iloc[fold.test]), evidence.predict_test(choice), rtol=1e-12
-    )
+    np.testing.assert_allclose(model.predict(features.iloc[fold.test]), evidence.predict_test(choice), rtol=1e-12)

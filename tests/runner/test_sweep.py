@@ -13,15 +13,10 @@ from tests.tables import make_frame
 
 def test_it_prints_winners_and_writes_the_report(finished):
     assert units_run(finished.result) == UNITS
-    assert all(
-        word in finished.result for word in ("Winners", "first", "second", "does not apply", "first look")
-    )
+    assert all(word in finished.result for word in ("Winners", "first", "second", "does not apply", "first look"))
     assert len(finished.table("cells")) == 2 * 2 * (4 * 3 + 3 * 2)
     assert set(finished.table("prescriptions")["dataset"]) == {"first", "second"}
-    assert (
-        "poisson needs a target of zero or more"
-        in (finished.folder / "reports/toy-quick/report.md").read_text()
-    )
+    assert "poisson needs a target of zero or more" in (finished.folder / "reports/toy-quick/report.md").read_text()
 
 
 def test_every_score_can_be_recomputed_from_the_predictions(finished, tmp_path):
@@ -45,10 +40,7 @@ def test_mlflow_holds_one_readable_run_per_cell(finished):
         "dataset == 'first' and objective == 'pseudo_huber' and tuning_metric == 'mae' and business_metric == 'rmse'"
     )
     assert len(runs) == 14
-    assert (
-        run.data.params.items()
-        >= {"dataset": "first", "objective": "pseudo_huber", "tuning_metric": "mae"}.items()
-    )
+    assert run.data.params.items() >= {"dataset": "first", "objective": "pseudo_huber", "tuning_metric": "mae"}.items()
     assert [run.data.metrics[f"test_fold_{fold}/rmse"] for fold in (0, 1)] == scores["score"].tolist()
     assert run.data.metrics["rmse"] == pytest.approx(scores["score"].mean())
     assert {"seed", "version.xgboost", "source", "splits", store.FORMAT} <= run.data.tags.keys()

@@ -74,14 +74,10 @@ def read_amounts(text: pa.Array) -> Amounts:
     values = {}
     for mark, spelling in SPELLINGS.items():
         fits = valid & matches(parts["digits"], spelling)
-        digits = pc.replace_substring(
-            pc.replace_substring_regex(parts["digits"], rf"[^\d{mark}]", ""), ",", "."
-        )
+        digits = pc.replace_substring(pc.replace_substring_regex(parts["digits"], rf"[^\d{mark}]", ""), ",", ".")
         plain = pc.binary_join_element_wise(digits, parts["exponent"], _nothing(text))
         values[mark] = np.where(fits, to_floats(pc.if_else(fits, plain, _nothing(text))) * factor, named)
-    values[","][is_filled(parts["exponent"]) & ~np.isnan(values["."]) & matches(parts["digits"], r"\.")] = (
-        np.nan
-    )
+    values[","][is_filled(parts["exponent"]) & ~np.isnan(values["."]) & matches(parts["digits"], r"\.")] = np.nan
     return Amounts(Readings(values), np.array([unit for unit, _ in units], object)[codes])
 
 

@@ -44,13 +44,9 @@ def read_dates(text: pa.Array) -> Readings:
     year = np.where(short_year, year + np.where(year < 69, 2000, 1900), year)
     # 2024.05, 1.2.10 and 10 11 12 are a number, a version and a list.
     year[dotted & (whole_month | (short_year & ~matches(text, r"^\d\d\.\d\d\.")))] = np.nan
-    year[(month_first & month_second) | (year_first & whole_month & matches(parts["middle"], r"^\d$"))] = (
-        np.nan
-    )
+    year[(month_first & month_second) | (year_first & whole_month & matches(parts["middle"], r"^\d$"))] = np.nan
     hours = np.where(is_filled(parts["hour"]), _hours(parts), 0)
-    offset = (
-        np.nan_to_num(to_floats(parts["zone_hour"])) + np.nan_to_num(to_floats(parts["zone_minute"])) / 60
-    )
+    offset = np.nan_to_num(to_floats(parts["zone_hour"])) + np.nan_to_num(to_floats(parts["zone_minute"])) / 60
     hours = np.where(hours <= 24, hours, np.nan) - np.where(matches(parts["zone_sign"], "-"), -offset, offset)
     values = {}
     for order in ("dmy", "mdy"):
@@ -78,9 +74,7 @@ def dates_from_numbers(values: np.ndarray, counted: bool) -> np.ndarray | None:
     low, high = np.nanmin(values), np.nanmax(values)
     if low > 19e6 and high < 21e6:
         moments = _moments(values // 10_000, values // 100 % 100, values % 100, np.zeros(len(values)))
-        return (
-            moments if (np.isnat(moments) == np.isnan(values)).all() and not np.nansum(values % 1) else None
-        )
+        return moments if (np.isnat(moments) == np.isnan(values)).all() and not np.nansum(values % 1) else None
     for least, most, unit, origin in ((25e3, 55e3, 86_400, 25_569), (6e8, 3e9, 1, 0), (6e11, 3e12, 1e-3, 0)):
         if counted and least < low and high < most:
             return pd.to_datetime(np.round((values - origin) * unit * 1e3), unit="ms").to_numpy(MOMENT)

@@ -70,9 +70,7 @@ def _read(path: Path, wanted: Sequence[str], encoding: str, separator: str | Non
 def _given_separator(separator: str) -> str:
     separator = {"tab": "\t", r"\t": "\t"}.get(separator.lower(), separator)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
-        raise InputError(
-            f"--separator {separator!r} cannot be used; give one character, such as ';', or tab."
-        )
+        raise InputError(f"--separator {separator!r} cannot be used; give one character, such as ';', or tab.")
     return separator
 
 
@@ -121,9 +119,7 @@ def _split_regular(path: Path, encoding: str, separator: str, skip: int, width: 
         with pa.OSFile(str(path)) as file:
             reader = pyarrow.csv.open_csv(
                 file,
-                pyarrow.csv.ReadOptions(
-                    column_names=names, skip_rows=skip, encoding=encoding, block_size=BLOCK_BYTES
-                ),
+                pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip, encoding=encoding, block_size=BLOCK_BYTES),
                 pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )

@@ -27,9 +27,7 @@ def read_raw(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawTabl
     """The records of a file. The `wanted` column names help to find its sheet and its header."""
     suffix = path.suffix.lower()
     if suffix in UNREAD:
-        raise InputError(
-            f"{path.name} is not CSV, TSV, Parquet or Excel; unpack it or save it as one of them."
-        )
+        raise InputError(f"{path.name} is not CSV, TSV, Parquet or Excel; unpack it or save it as one of them.")
     try:
         if not path.is_file():
             raise InputError(f"There is no file at {path}; check the path.")
@@ -75,9 +73,7 @@ def _read_excel(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawT
     if not (rows := grid.to_python(skip_empty_area=False)[start:]):
         raise InputError(f"Sheet {name!r} of {path.name} is empty; give a sheet with a header and rows.")
     columns = [[_whole(cell) for cell in column] for column in zip(*rows, strict=True)]
-    raw = RawTable(
-        Header(column[0] for column in columns), [pd.Series(column[1:], dtype=object) for column in columns]
-    )
+    raw = RawTable(Header(column[0] for column in columns), [pd.Series(column[1:], dtype=object) for column in columns])
     raw.notes.append(f"Sheet {name!r} was read, with its header on row {start + 1}.")
     if len(fitting) > 1:
         raw.warnings.append(

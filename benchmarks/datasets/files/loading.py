@@ -167,9 +167,7 @@ class Loader:
         return codes
 
     def _categories(self, position: int) -> Parsed:
-        return self.parser.parse(
-            Column(name=self.names[position], kind="category"), self.raw.columns[position]
-        )
+        return self.parser.parse(Column(name=self.names[position], kind="category"), self.raw.columns[position])
 
     def _features(self, time: Parsed | None) -> tuple[dict[str, pd.Series], list[Column]]:
         features, columns = {}, []

@@ -44,9 +44,7 @@ class Header:
     def find(self, name: str, flag: str = "") -> int:
         first, *others = self.find_all(name, flag)
         if others:
-            raise InputError(
-                f"Columns {first + 1} and {others[0] + 1} are both named {name!r}; rename or remove one."
-            )
+            raise InputError(f"Columns {first + 1} and {others[0] + 1} are both named {name!r}; rename or remove one.")
         return first
 
 

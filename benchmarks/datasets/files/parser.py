@@ -122,9 +122,7 @@ class Parser:
                 raise InputError(f"{problem}. Correct it, or leave the cell empty.")
             warnings.append(f"{problem}. Cells read as missing: {cells.counts[stray].sum():,}.")
         if training:
-            spec = spec.model_copy(
-                update={"unit": unit, "convention": convention, "tolerant": bool(stray.any())}
-            )
+            spec = spec.model_copy(update={"unit": unit, "convention": convention, "tolerant": bool(stray.any())})
         values = cells.spread(values)
         values = self._checked(spec.name, values) if spec.kind == "number" else values
         return Parsed(spec, values, tuple(warnings))

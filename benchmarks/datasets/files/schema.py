@@ -61,9 +61,7 @@ def read_for_prediction(
         raise InputError(f"{path.name} has no data rows; give a file with a header and rows.")
     positions = [raw.header.find(name, "--keep") for name in keep]
     index = pd.RangeIndex(len(raw))
-    kept = pd.DataFrame(
-        {raw.header.names[i]: _kept(raw.columns[i]).set_axis(index) for i in positions}, index=index
-    )
+    kept = pd.DataFrame({raw.header.names[i]: _kept(raw.columns[i]).set_axis(index) for i in positions}, index=index)
     parsed = _parse(schema, raw, options)
     warnings = (*raw.warnings, *(warning for each in parsed for warning in each.warnings))
     return PredictionInput(_frame(parsed, index), kept, tuple(raw.notes), warnings)
@@ -74,9 +72,7 @@ def _parse(schema: Schema, raw: RawTable, options: ReadOptions) -> list[Parsed]:
     missing = [
         name
         for name in schema.names
-        if not any(
-            raw.header.names[i] == name or raw.header.names[i] not in names for i in raw.header.matches(name)
-        )
+        if not any(raw.header.names[i] == name or raw.header.names[i] not in names for i in raw.header.matches(name))
     ]
     if missing:
         raise InputError(

@@ -9,9 +9,7 @@ ID_NAME = re.compile(
     r"(^| )(id|uuid|guid|key|no|nr|num|number|code|serial)$|^id |^(index|idx|row|rowid|rownames)$"
     r"|^unnamed |^index level |^(user|customer|order|record)id$"
 )
-TIME_NAME = re.compile(
-    r"\b(t|(time|second|minute|hour|day|week|month|quarter|year|period|age|step|cycle)s?)\b"
-)
+TIME_NAME = re.compile(r"\b(t|(time|second|minute|hour|day|week|month|quarter|year|period|age|step|cycle)s?)\b")
 UNIQUE_SHARE = 0.95
 LEAK_CORRELATION = 0.99
 LEAK_ROWS = 10_000

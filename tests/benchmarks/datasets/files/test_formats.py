@@ -111,9 +111,7 @@ def test_excel_finds_the_sheet_and_the_header(read, tmp_path):
     for row in [[], ["Report"], ["day", "clock", "dose", "y"]]:
         sheet.append(row)
     for i in range(40):
-        sheet.append(
-            [dt.date(2024, 1, i % 9 + 1), dt.time(i % 5, 30), 1.234 + i % 3 if i != 5 else "n/a", i % 4]
-        )
+        sheet.append([dt.date(2024, 1, i % 9 + 1), dt.time(i % 5, 30), 1.234 + i % 3 if i != 5 else "n/a", i % 4])
     book.save(tmp_path / "a.xlsx")
     table = read(None, file="a.xlsx")[0]
     assert table.features.iloc[0].tolist() == [pd.Timestamp("2024-01-01"), 0.5, 1.234]

@@ -52,9 +52,7 @@ def test_dates(read, csv_text, texts):
     assert values[:2].tolist() == [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-02-13")]
 
 
-@pytest.mark.parametrize(
-    "texts", [["12A", "7B", "3C"], ["1.2.10", "1.3.11"], ["0-10", "11-20"], ["A1", "A2"]]
-)
+@pytest.mark.parametrize("texts", [["12A", "7B", "3C"], ["1.2.10", "1.3.11"], ["0-10", "11-20"], ["A1", "A2"]])
 def test_codes_are_categories(read, csv_text, texts):
     assert read(csv_text(x=texts))[0].features["x"][: len(texts)].tolist() == texts
 
