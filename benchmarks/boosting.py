@@ -11,6 +11,7 @@ from benchmarks import weighted
 from benchmarks.datasets.encoding import Encoder
 from benchmarks.datasets.table import Split, Table
 from benchmarks.objectives import Objective
+from benchmarks.records import LEAF_WISE
 from benchmarks.weighted import Weights
 
 
@@ -66,7 +67,11 @@ class Boosting:
             y, weights = self._bound.y, self._bound.weights
             matrices.train.set_label((y - self.scaling.start) / self.scaling.unit)
             matrices.train.set_weight(np.ones(len(y)) if weights is None else weights / weights.mean())
-        tree_params = {name: value for name, value in params.items() if name not in objective.shape_ranges}
+        tree_params: dict[str, Any] = {
+            name: value for name, value in params.items() if name not in objective.shape_ranges
+        }
+        if "max_leaves" in params:
+            tree_params |= LEAF_WISE
         self.booster = xgboost.Booster(
             {**matrices.params, **tree_params, **(self._native or {"base_score": 0.0})}, [matrices.train]
         )

@@ -19,6 +19,8 @@ Array = Annotated[
     PlainSerializer(lambda array: base64.b64encode(array.tobytes()).decode(), when_used="json"),
 ]
 Params = dict[str, int | float]
+LEAF_WISE = {"grow_policy": "lossguide", "max_depth": 0}
+"""What XGBoost needs beside tuned parameters. For the same time, it measured better than a limit on depth."""
 
 
 class Record(BaseModel):

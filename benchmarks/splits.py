@@ -78,11 +78,11 @@ class Splitter:
     def fold(self, number: int, split: Split, inner_folds: int) -> Fold:
         """The outer fold for `split`, with its inner splits."""
         distinct = len(np.unique(self._keys[split.train]))
-        by_time, large = self._table.times is not None, len(split.train) >= HOLD_OUT_FROM
+        by_time, hold_out = self._table.times is not None, inner_folds == 1 or len(split.train) >= HOLD_OUT_FROM
         # In time order only the later splits are kept: the early ones train on too little to resemble the fit.
-        count = (4 if large else 2 * inner_folds - 1) if by_time else (5 if large else inner_folds)
+        count = (4 if hold_out else 2 * inner_folds - 1) if by_time else (5 if hold_out else inner_folds)
         inner = self.split(split.train, max(min(count, distinct - by_time), 2 - by_time))
-        return Fold(number, split.train, split.test, tuple(inner[-1 if large else -inner_folds :]), by_time)
+        return Fold(number, split.train, split.test, tuple(inner[-1 if hold_out else -inner_folds :]), by_time)
 
     def all_rows(self, inner_folds: int) -> Fold:
         """The fold that trains on every row."""

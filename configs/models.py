@@ -20,7 +20,8 @@ class Budget(Config):
     folds: Annotated[int, Field(ge=2, le=100)]
     trials: Annotated[int, Field(ge=1, le=100_000)]
     max_rounds: PositiveInt
-    inner_folds: Annotated[int, Field(ge=2, le=20)]
+    inner_folds: Annotated[int, Field(ge=1, le=20)]
+    """1 is a single hold-out."""
     max_rows: Annotated[int, Field(ge=30)] | None = None
     source_folds: bool = False
     """Use a source's own folds, however many, where no row cap bites."""

@@ -93,16 +93,17 @@ class Comparison:
         objectives = self.objectives if self.question.tuning_metrics else []
         return [self.unit(fold, objective) for fold in self.folds for objective in [*objectives, None]]
 
-    def shortlisted(self, diagnoses: Mapping[int, Result]) -> Self:
-        """Narrowed, fold by fold, to the default, matched and prescribed objectives and the likeliest others."""
+    def shortlisted(self, diagnoses: Mapping[int, Result], brief: bool = False) -> Self:
+        """Narrowed, fold by fold, to the default, matched and prescribed objectives and the likeliest others.
+
+        A `brief` list goes without the default and the diagnosis's runner-up, to leave the rest more time.
+        """
         assert self.question.advice
-        always = {"squared_error", "pseudo_huber", self.question.advice.metric.matched or "squared_error"}
-        shortlists = {
-            number: frozenset(
-                always | ({each.objective, each.runner_up_objective} if isinstance(each, Diagnosis) else set())
-            )
-            for number, each in diagnoses.items()
-        }
+        always = ["pseudo_huber", self.question.advice.metric.matched or "squared_error"]
+        shortlists = {}
+        for number, each in diagnoses.items():
+            first, second = ([each.objective], [each.runner_up_objective]) if isinstance(each, Diagnosis) else ([], [])
+            shortlists[number] = frozenset(always + first + ([] if brief else ["squared_error", *second]))
         return replace(self, shortlists=shortlists)
 
     @cached_property

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from benchmarks.boosting import bin_count
 from benchmarks.datasets.table import Table
+from benchmarks.diagnosis.pilot import PILOT_ROWS
 from benchmarks.splits import HOLD_OUT_FROM
 from runner.comparison import Comparison
 from runner.units import Unit, run_unit
@@ -21,17 +22,18 @@ def _round_seconds(rows: int, features: int) -> float:
 def affordable_rounds(table: Table, core_seconds: float) -> tuple[int, int]:
     """The rounds and inner folds with which four objectives get a few trials each in this much time."""
     rounds = core_seconds / 4 / 4 / _round_seconds(len(table), table.features.shape[1])
-    folds = 5 if rounds > 1500 else 3
-    splits = 1 if len(table) >= HOLD_OUT_FROM else folds - 1
-    return int(min(max(rounds / splits, 50), 2_000)), folds
+    # Where time is short, more rounds gain more than a steadier validation score does.
+    hold_out = len(table) >= HOLD_OUT_FROM or (len(table) >= 1_500 and rounds < 1_200)
+    folds = 1 if hold_out else 5 if rounds > 3_000 else 3
+    return int(min(max(rounds / max(folds - 1, 1), 50), 2_000)), folds
 
 
 def effort(unit: Unit, table: Table) -> float:
     """A unit's work, in units that only compare with each other. Past the first, most trials stop early."""
-    rows = len(unit.fold.train) if unit.objective else min(len(unit.fold.train), 10_000)
+    rows = len(unit.fold.train) if unit.objective else min(len(unit.fold.train), PILOT_ROWS)
     per_round = _round_seconds(rows, table.features.shape[1])
     if unit.objective is None:
-        return per_round * 1_200
+        return per_round * 800
     budget, splits = unit.budget, len(unit.fold.inner)
     fits = splits + 1.5 + (budget.trials - 1) * (0.6 * splits if budget.prune else splits)
     return per_round * fits * budget.max_rounds**0.75 * 3 * (1 if budget.share_trials else 0.7 * len(unit.metrics))

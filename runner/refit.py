@@ -1,5 +1,6 @@
 """Training the advice on all rows."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +16,8 @@ from benchmarks.strategies import Choice
 from runner.comparison import Comparison
 from runner.model import Component, Description, Model, Part
 from runner.tune.ensemble import FoldData, ensemble
+
+Built = tuple[Component, tuple[Booster, ...]]
 
 
 def refit(
@@ -33,15 +36,24 @@ def refit(
     table, fold, advice = comparison.table, comparison.folds[-1], comparison.question.advice
     assert advice
     objectives = {objective.name: objective for objective in comparison.question.objectives}
-    workers = min(cores, len(choice))
+    names = list(dict.fromkeys(member.objective for member in choice))
+    grown: dict[tuple[object, ...], tuple[list[Boosting], Boosting]] = {}
+    workers = min(cores, len(names))
 
-    def build(index: int) -> tuple[Component, tuple[Booster, ...]]:
+    def build_all(name: str) -> dict[int, Built]:
         # Matrices of its own, since they serve one objective at a time.
-        data, member = FoldData(table, fold, comparison.budget.seed, cores // workers), choice[index]
+        data = FoldData(table, fold, comparison.budget.seed, cores // workers)
+        return {index: build(index, data) for index, member in enumerate(choice) if member.objective == name}
+
+    def build(index: int, data: FoldData) -> Built:
+        member = choice[index]
         params, objective = dict(settings[index]), objectives[member.objective]
         rounds, move = int(params.pop("rounds")), Move(params.pop("factor"), params.pop("shift"))
-        inner = trained[index] if trained else [Boosting(each, objective, params) for each in data.inner]
-        parts = ensemble(fold, inner, Boosting(data.whole, objective, params), rounds)
+        # A plain and a recentred member often come from one trial.
+        if (trial := (member.objective, *params.items())) not in grown:
+            inner = trained[index] if trained else [Boosting(each, objective, params) for each in data.inner]
+            grown[trial] = inner, Boosting(data.whole, objective, params)
+        parts = ensemble(fold, *grown[trial], rounds)
         boosters = tuple(part.booster[:rounds].reset() for part in parts)
         for booster in boosters:
             booster.set_param({"nthread": cores})
@@ -55,7 +67,8 @@ def refit(
         return component, boosters
 
     with ThreadPoolExecutor(workers) as pool:
-        components, boosters = zip(*pool.map(build, range(len(choice))), strict=True)
+        built = ChainMap(*pool.map(build_all, names))
+    components, boosters = zip(*(built[index] for index in range(len(choice))), strict=True)
     description = Description(
         target=table.target_name,
         business_metric=advice.metric.name,

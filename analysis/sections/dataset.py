@@ -9,6 +9,7 @@ from analysis.figures.residuals import ResidualPainter
 from analysis.results import Dataset, mean_score
 from analysis.sections.diagnosis import diagnosis_sentences
 from benchmarks import store
+from benchmarks.records import LEAF_WISE
 from benchmarks.strategies import BASELINES, ORACLE, STRATEGIES
 from benchmarks.summaries import Verdict
 from benchmarks.wording import counted, number
@@ -41,6 +42,7 @@ def advice_table(verdict: Verdict) -> list[Block]:
     """The advice's parameters, for training it without the runner."""
     names = list(dict.fromkeys(name for params in verdict.params for name in params))
     rows = [[name, *(number(each[name]) if name in each else "" for each in verdict.params)] for name in names]
+    rows += [[name, *[str(value)] * len(verdict.params)] for name, value in LEAF_WISE.items()]
     return [
         Text("Tuned on all rows. A prediction is the model's output x factor + shift."),
         Table(("parameter", *(f"{each.label}, weight {each.weight:.2g}" for each in verdict.members)), rows),

@@ -14,11 +14,11 @@ from benchmarks.objectives import Objective, get_objective
 from benchmarks.records import Params
 from benchmarks.splits import Splitter, cap_rows
 
-PILOT_ROWS = 10_000
+PILOT_ROWS = 8_000
 SAMPLE_ROWS = 4_000
 
-_CENTRE: Params = {"eta": 0.1, "max_depth": 4, "min_child_weight": 5, "subsample": 0.7, "delta": 3.0}
-_SPREAD: Params = {"eta": 0.1, "max_depth": 2, "min_child_weight": 20, "subsample": 0.7}
+_CENTRE: Params = {"eta": 0.15, "max_depth": 4, "min_child_weight": 5, "subsample": 0.7, "delta": 3.0}
+_SPREAD: Params = {"eta": 0.15, "max_depth": 2, "min_child_weight": 20, "subsample": 0.7}
 
 
 def run_pilot(table: Table, rows: np.ndarray, seed: int, threads: int) -> tuple[Sample, float | None]:
@@ -65,7 +65,7 @@ def _cross_fit(
         own = {name: value for name, value in params.items() if name != "delta" or name in objective.shape_ranges}
         models = [Boosting(split, objective, own) for split in splits]
         path, scores = [], []
-        for rounds in (5, 10, 20, 30, 45, 60, 80, 100, 130, 160, 200, 250, 300):
+        for rounds in (4, 8, 14, 22, 32, 44, 58, 75, 95, 120, 150):
             path.append(np.concatenate([model.grow(rounds).predict_held_out() for model in models]))
             scores.append(metric.score(actuals, path[-1]))
             if len(scores) > 2 and min(scores[-2:]) > 0.998 * min(scores[:-2]):

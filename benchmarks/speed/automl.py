@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+import loky
 import numpy as np
 from flaml import AutoML
 from sklearn.metrics import mean_pinball_loss
@@ -33,23 +34,15 @@ _LEARNERS = ["xgboost", "xgb_limitdepth"]
 
 def run(bench: Bench) -> None:
     """Each table meets each metric once, under a seed of its own, so three seeds cover all three."""
+    cases = [
+        (table, METRICS[(index + seed) % len(METRICS)], seed)
+        for seed in range(bench.seeds)
+        for index, table in enumerate(bench.tables(TABLES))
+    ]
     rows: list[dict[str, object]] = []
-    for seed in range(bench.seeds):
-        for index, whole in enumerate(bench.tables(TABLES)):
-            table, metric = cap_rows(whole, _MAX_ROWS, seed), METRICS[(index + seed) % len(METRICS)]
-            split = Splitter(table, seed).split(np.arange(len(table)), 3)[0]
-            row: dict[str, object] = {"dataset": table.name, "seed": seed, "metric": metric}
-            for name, fit, seconds in (
-                ("ours", ours, SHORT),
-                ("flaml_short", flaml, SHORT),
-                ("flaml_long", flaml, LONG),
-            ):
-                start = time.perf_counter()
-                model = fit(table, split, metric, seconds, seed, core_count(None))
-                row |= {
-                    f"{name}_seconds": time.perf_counter() - start,
-                    name: score(model, table, split, metric),
-                }
+    one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with loky.ProcessPoolExecutor(core_count(None), env=one_core) as pool:
+        for row in pool.map(contest, *zip(*cases, strict=True)):
             rows.append(row)
             frame = bench.save("flaml", rows)
     for peer in ("flaml_long", "flaml_short"):
@@ -57,6 +50,18 @@ def run(bench: Bench) -> None:
         print(f"  all: {loss_ratio(frame, 'ours', peer)}")
         for metric, part in frame.groupby("metric"):
             print(f"  {metric}: {loss_ratio(part, 'ours', peer)}")
+
+
+def contest(whole: Table, metric: str, seed: int) -> dict[str, object]:
+    """Both sides in turn, on one core."""
+    table = cap_rows(whole, _MAX_ROWS, seed)
+    split = Splitter(table, seed).split(np.arange(len(table)), 3)[0]
+    row: dict[str, object] = {"dataset": table.name, "seed": seed, "metric": metric}
+    for name, fit, seconds in (("ours", ours, SHORT), ("flaml_short", flaml, SHORT), ("flaml_long", flaml, LONG)):
+        start = time.perf_counter()
+        model = fit(table, split, metric, seconds, seed, 1)
+        row |= {f"{name}_seconds": time.perf_counter() - start, name: score(model, table, split, metric)}
+    return row
 
 
 def score(model: Any, table: Table, split: Split, metric: str) -> float:

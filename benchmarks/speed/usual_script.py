@@ -41,6 +41,8 @@ def run_cell(job: dict[str, Any], threads: int | None, logged: bool, cell: tuple
     fixed = {
         "objective": OBJECTIVES[objective],
         "enable_categorical": True,
+        "grow_policy": "lossguide",
+        "max_depth": 0,
         "n_jobs": threads,
         "random_state": job["seed"],
     }

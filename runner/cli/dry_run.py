@@ -38,6 +38,5 @@ def print_plan(plan: Plan, experiment: str, cores: int) -> None:
         f"Experiment {experiment}: {cells:,} cells from {units:,} units, "
         f"{budget.trials} trials a search of up to {budget.max_rounds:,} rounds."
     )
-    console.print(
-        f"Estimated time from a fresh start: about {duration(estimate_seconds(plan.comparisons, cores))} on {cores} cores."
-    )
+    needed = duration(estimate_seconds(plan.comparisons, cores))
+    console.print(f"Estimated time from a fresh start: about {needed} on {cores} cores.")

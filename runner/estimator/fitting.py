@@ -20,9 +20,6 @@ from runner.refit import refit
 from runner.tune.search import Kept
 from runner.units import Result, run_unit
 
-_SEARCH_SHARE = 0.82
-"""Of the time left after the diagnosis. The rest is for the refit."""
-
 
 @dataclass(frozen=True)
 class Fitted:
@@ -40,11 +37,11 @@ def fit(comparison: Comparison, schema: Schema, cores: int, deadline: float) -> 
     (pilot,) = comparison.diagnoses()
     diagnosis = run_unit(pilot, table, cores)
     if advice.shortlist:
-        comparison = comparison.shortlisted({ALL_ROWS: diagnosis})
+        comparison = comparison.shortlisted({ALL_ROWS: diagnosis}, brief=deadline < math.inf)
 
     units = [unit for unit in comparison.units() if unit.objective]
     workers, threads = share_cores(cores, len(units), table.features.memory_usage().sum())
-    seconds = _SEARCH_SHARE * (deadline - time.monotonic()) / math.ceil(len(units) / workers)
+    seconds = (deadline - time.monotonic()) / math.ceil(len(units) / workers)
     kept: Kept = {}
     results: dict[str, Result] = {pilot.identity: diagnosis}
     with ThreadPoolExecutor(workers) as pool:

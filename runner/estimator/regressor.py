@@ -40,7 +40,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
     strategy : "blend" for a mix of objectives fitted on validation rows, or "selected" for the best one.
     trials : candidates per objective. By default the quick preset's, or as many as `time_limit` allows.
     time_limit : seconds that `fit` should take. The result then depends on the machine's speed.
-    cv : the number of validation splits, a scikit-learn splitter, or a list of (train, test) positions.
+    cv : the number of validation splits (1 is a hold-out), a scikit-learn splitter, or (train, test) positions.
     objectives : names to compare. By default the matched one and those that the residuals suggest.
     under_cost, over_cost : money per unit too low and too high, for the metric "cost".
     max_rounds : the most boosting rounds. By default the quick preset's, or what suits `time_limit`.

@@ -76,10 +76,10 @@ def race(
 
     A goal drops out when it has stopped improving, or when its recent pace, kept up for as many rounds again
     (100 at least), would not reach its target. The trial stops with the last goal, or with `until_level` as
-    soon as any goal reaches its target.
+    soon as any goal reaches its target, or where one more step like the last would pass the deadline.
     """
     scores = np.full((len(rounds), len(goals)), np.inf)
-    alive = np.ones(len(goals), dtype=bool)
+    alive, now = np.ones(len(goals), dtype=bool), time.monotonic()
     for checkpoint, count in enumerate(rounds):
         prediction = np.concatenate([path.at(checkpoint) for path in paths])
         if not np.isfinite(prediction).all():
@@ -93,6 +93,7 @@ def race(
             gain = scores[:earlier].min(axis=0) - best
             ahead = min(max(_HORIZON, count), rounds[-1] - count) / (count - rounds[earlier - 1])
             alive &= (gain > _LEAST_GAIN * best) & (best - gain * ahead < targets)
-        if not alive.any() or (until_level and (best < targets).any()) or time.monotonic() > deadline:
+        before, now = now, time.monotonic()
+        if not alive.any() or (until_level and (best < targets).any()) or 2 * now - before > deadline:
             break
     return scores

@@ -30,6 +30,7 @@ class _Leader:
     first_split_score: float
     validation: np.ndarray
     models: list[Boosting]
+    refit_seconds: float
 
 
 Kept = dict[tuple[str, int], list[Boosting]]
@@ -46,6 +47,7 @@ def search(
 ) -> SearchRecord:
     """Tune `objective` for each metric, and predict the fold's test rows without reading their targets.
 
+    `seconds` includes the time to refit a winner.
     A caller in the same process can have the winners' models put in `kept`, to save training them again.
     """
     groups = [metrics] if budget.share_trials else [[metric] for metric in metrics]
@@ -64,20 +66,18 @@ class _Search:
         self._rounds = checkpoints(budget.max_rounds)
         self._validation = data.fold.actuals(data.table, data.fold.validation)
         self._first_split = data.fold.actuals(data.table, data.fold.inner[0].test)
+        self._refit_share = len(data.fold.train) / sum(len(split.train) for split in data.fold.inner)
         self.leaders: dict[int, _Leader] = {}
 
     def run(self, deadline: float) -> dict[str, CellFold]:
         objective, budget = self._goals.objective, self._budget
         names = [metric.name for metric in self._goals.metrics]
-        space, first = (
-            search_space(objective, budget.max_rounds),
-            portfolio(objective, budget.max_rounds, budget.trials),
-        )
-        studies = Studies(names, space, first, budget.seed)
+        first = portfolio(objective, budget.max_rounds, budget.trials, len(self._data.fold.train))
+        studies = Studies(names, search_space(objective, budget.max_rounds), first, budget.seed)
         trials: list[Trial] = []
-        while len(trials) < budget.trials and (not trials or time.monotonic() < deadline):
+        while len(trials) < budget.trials and (not trials or self._seconds_left(deadline) > 0):
             proposer, params = studies.ask()
-            scores, rounds, pruned = self._try(len(trials), params, deadline)
+            scores, rounds, pruned = self._try(len(trials), params, self._seconds_left(deadline))
             plain = dict(zip(names, scores[::2].tolist(), strict=True))
             studies.tell(params, plain)
             trials.append(
@@ -96,9 +96,16 @@ class _Search:
             for index, name in enumerate(names)
         }
 
-    def _try(self, number: int, params: Params, deadline: float) -> tuple[np.ndarray, int, bool]:
+    def _seconds_left(self, deadline: float) -> float:
+        """For the next trial, leaving time to refit either it or the leader."""
+        left = deadline - time.monotonic()
+        reserved = max((leader.refit_seconds for leader in self.leaders.values()), default=0.0)
+        return min(left - reserved, left / (1 + self._refit_share))
+
+    def _try(self, number: int, params: Params, seconds: float) -> tuple[np.ndarray, int, bool]:
         """Train one candidate. Returns its best score per goal, its rounds, and whether it was pruned."""
-        goals, leaders = self._goals, list(self.leaders.values())
+        goals, leaders, start = self._goals, list(self.leaders.values()), time.monotonic()
+        deadline = start + seconds
         paths = [Path(Boosting(split, goals.objective, params), self._rounds) for split in self._data.inner]
         targets = np.full(len(goals), np.inf)
         if leaders and self._budget.prune:
@@ -112,6 +119,7 @@ class _Search:
                     return estimate, paths[0].boosting.rounds, True
 
         scores = race(paths, self._rounds, goals, self._validation, targets, deadline)
+        round_seconds = (time.monotonic() - start) / paths[0].boosting.rounds
         for goal, checkpoint in enumerate(scores.argmin(axis=0)):
             score = scores[checkpoint, goal]
             if goal not in self.leaders or score < self.leaders[goal].score * (1 - 1e-9):
@@ -123,6 +131,7 @@ class _Search:
                     first_split_score=goals.score(goal, self._first_split, paths[0].at(checkpoint)),
                     validation=np.concatenate([path.at(checkpoint) for path in paths]),
                     models=[path.boosting for path in paths],
+                    refit_seconds=self._refit_share * round_seconds * self._rounds[checkpoint],
                 )
         return scores.min(axis=0), paths[0].boosting.rounds, False
 

@@ -7,17 +7,19 @@ from benchmarks.objectives.base import Range
 from benchmarks.records import Params
 
 _ONE_HOT, _PARTITION = 512, 4
+_LEAVES = Range(4, 128, log=True, integer=True)
 
-# Chosen greedily from 48 random points, for the least regret over eleven real tables.
-# The last value places each shape parameter in its range; None keeps the objective's default.
-_KEYS = ("max_depth", "min_child_weight", "subsample", "colsample_bynode", "reg_lambda", "max_cat_to_onehot")
+# Chosen for the least regret over the tuning tables that docs/performance.md lists. Each row has the tree
+# parameters for 2,000 rows, a factor on the learning rate, and where each shape parameter lies in its range
+# (None keeps the objective's default).
+_KEYS = ("min_child_weight", "subsample", "colsample_bynode", "reg_lambda", "max_cat_to_onehot")
 _PORTFOLIO = (
-    ((4, 1.3, 0.9, 0.5, 3.0, _ONE_HOT), None),
-    ((8, 15.0, 0.65, 0.7, 8.0, _PARTITION), 0.8),
-    ((3, 4.0, 0.75, 0.55, 0.1, _PARTITION), 0.2),
-    ((9, 8.0, 0.6, 1.0, 0.3, _PARTITION), 0.55),
-    ((5, 1.0, 0.85, 0.8, 1.0, _PARTITION), 1.0),
-    ((6, 3.5, 0.55, 0.35, 0.7, _PARTITION), 0.35),
+    (22, (1.0, 0.8, 0.7, 5.0, _PARTITION), 1.0, None),
+    (12, (0.3, 0.9, 0.9, 0.3, _ONE_HOT), 2.0, 0.8),  # for little noise
+    (8, (4.0, 0.7, 0.45, 1.0, _PARTITION), 0.9, 0.2),  # for much noise
+    (44, (3.0, 0.7, 0.75, 10.0, _ONE_HOT), 1.0, 0.55),
+    (16, (0.5, 0.85, 0.8, 1.0, _PARTITION), 1.0, 1.0),
+    (24, (15.0, 0.6, 0.6, 3.0, _PARTITION), 0.8, 0.35),
 )
 
 
@@ -31,8 +33,8 @@ def search_space(objective: Objective, max_rounds: int) -> dict[str, Range]:
     rate = base_learning_rate(max_rounds)
     return {
         "learning_rate": Range(rate / 2, rate * 2.5, log=True),
-        "max_depth": Range(2, 10, integer=True),
-        "min_child_weight": Range(0.5, 50, log=True),
+        "max_leaves": _LEAVES,
+        "min_child_weight": Range(0.2, 50, log=True),
         "subsample": Range(0.5, 1),
         "colsample_bynode": Range(0.3, 1),
         "reg_lambda": Range(0.01, 30, log=True),
@@ -41,18 +43,19 @@ def search_space(objective: Objective, max_rounds: int) -> dict[str, Range]:
     }
 
 
-def portfolio(objective: Objective, max_rounds: int, trials: int) -> list[Params]:
+def portfolio(objective: Objective, max_rounds: int, trials: int, rows: int) -> list[Params]:
     """The first trials. At least a quarter of the budget, rounded down, is left to TPE."""
     return [
         {
-            "learning_rate": base_learning_rate(max_rounds),
+            "learning_rate": factor * base_learning_rate(max_rounds),
+            "max_leaves": int(min(max(leaves * (rows / 2_000) ** 0.3, _LEAVES.low), _LEAVES.high)),
             **dict(zip(_KEYS, values, strict=True)),
             **{
                 name: getattr(objective, name) if place is None else _within(limits, place)
                 for name, limits in objective.shape_ranges.items()
             },
         }
-        for values, place in _PORTFOLIO[: trials - trials // 4]
+        for leaves, values, factor, place in _PORTFOLIO[: trials - trials // 4]
     ]
 
 

@@ -99,7 +99,7 @@ def test_natural_repeats_are_not_merged_by_their_target(data):
         ({"business_metric": "r2"}, "Valid names"),
         ({"strategy": "oracle"}, "Valid names"),
         ({"trials": 0}, "trials"),
-        ({"cv": 1}, "inner_folds"),
+        ({"cv": 0}, "inner_folds"),
         ({"time_limit": -1}, "above zero"),
         ({"under_cost": 2}, "cost"),
     ],
