@@ -3,13 +3,19 @@ BIN := .venv/bin
 READY := .venv/.ready
 export MLFLOW_DISABLE_TELEMETRY := true
 
-.PHONY: run test lint ui lock
+.PHONY: run test test-services test-examples test-long lint bench ui lock
 
 run: $(READY)
 	$(BIN)/python -m runner $(if $(filter --suite% --data --data=%,$(ARGS)),,--suite regression) $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest -n 2 -m "not services and not long" $(ARGS)
+	$(BIN)/pytest -n 2 -m "not services and not examples and not long" $(ARGS)
+
+test-services test-examples test-long: test-%: $(READY)
+	$(BIN)/pytest -m $* $(ARGS)
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
