@@ -27,7 +27,7 @@ TABLES = (
     "kings_county",
     "cars",
 )
-TRIALS = 10
+TRIALS = 20
 SUITE = {
     "extends": "regression",
     "objectives": list(usual_script.OBJECTIVES),

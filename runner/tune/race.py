@@ -11,9 +11,11 @@ from benchmarks.metrics import Actuals, Metric
 from benchmarks.objectives import Objective
 from benchmarks.recentring import Move, best_move
 
-_WINDOW = 30
+_WINDOW = 20
 _HORIZON = 100
 _LEAST_GAIN = 5e-4
+_SLOWING = 0.15
+"""The share of its recent pace that a trailing trial is expected to keep."""
 
 
 def checkpoints(max_rounds: int) -> list[int]:
@@ -31,8 +33,8 @@ def checkpoints(max_rounds: int) -> list[int]:
 class Path:
     """One inner split of one trial. It trains only as far as it is asked about."""
 
-    def __init__(self, boosting: Boosting, rounds: Sequence[int]) -> None:
-        self.boosting, self._rounds = boosting, rounds
+    def __init__(self, boosting: Boosting, rounds: Sequence[int], learning_rate: float) -> None:
+        self.boosting, self._rounds, self.learning_rate = boosting, rounds, learning_rate
         self._predictions: list[np.ndarray] = []
 
     def at(self, checkpoint: int) -> np.ndarray:
@@ -63,22 +65,43 @@ class Goals:
         return self.metrics[goal // 2].score(actuals, self.move(goal, actuals, prediction).apply(prediction))
 
 
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """A leader's scores on one goal, by checkpoint up to its best."""
+
+    learning_rate: float
+    scores: np.ndarray
+
+    @property
+    def best(self) -> float:
+        return float(self.scores[-1])
+
+    def level(self, rounds: Sequence[int], learning_rate: float) -> np.ndarray:
+        """Its best so far at the same points of the path as a trial at that rate: where rate x rounds is equal."""
+        own = np.multiply(rounds[: len(self.scores)], self.learning_rate)
+        return np.interp(np.multiply(rounds, learning_rate), own, np.minimum.accumulate(self.scores))
+
+
 def race(
     paths: Sequence[Path],
     rounds: Sequence[int],
     goals: Goals,
     actuals: Actuals,
-    targets: np.ndarray,
+    rivals: Sequence[Rival],
     deadline: float,
-    until_level: bool = False,
+    lead: float = 0.0,
 ) -> np.ndarray:
     """Scores by checkpoint and goal, infinite where a goal had already dropped out.
 
-    A goal drops out when it has stopped improving, or when its recent pace, kept up for as many rounds again
-    (100 at least), would not reach its target. The trial stops with the last goal, or with `until_level` as
-    soon as any goal reaches its target, or where one more step like the last would pass the deadline.
+    A goal drops out when it has stopped improving. It also does when it trails its rival at the same point of the
+    path, unless its slowing pace would still take it past the rival's best. The trial stops with the last goal,
+    where one more step would pass the deadline, or with a `lead` once any goal beats its rival by that share.
     """
     scores = np.full((len(rounds), len(goals)), np.inf)
+    targets, levels = np.full(len(goals), np.inf), np.full_like(scores, np.inf)
+    if rivals:
+        targets = (1 - lead) * np.array([rival.best for rival in rivals])
+        levels = (1 - lead) * np.transpose([rival.level(rounds, paths[0].learning_rate) for rival in rivals])
     alive, now = np.ones(len(goals), dtype=bool), time.monotonic()
     for checkpoint, count in enumerate(rounds):
         prediction = np.concatenate([path.at(checkpoint) for path in paths])
@@ -92,8 +115,10 @@ def race(
         if earlier:
             gain = scores[:earlier].min(axis=0) - best
             ahead = min(max(_HORIZON, count), rounds[-1] - count) / (count - rounds[earlier - 1])
-            alive &= (gain > _LEAST_GAIN * best) & (best - gain * ahead < targets)
+            alive &= (gain > _LEAST_GAIN * best) & (
+                (best < levels[checkpoint]) | (best - _SLOWING * gain * ahead < targets)
+            )
         before, now = now, time.monotonic()
-        if not alive.any() or (until_level and (best < targets).any()) or 2 * now - before > deadline:
+        if not alive.any() or (lead and (best < targets).any()) or 2 * now - before > deadline:
             break
     return scores

@@ -14,7 +14,7 @@ from benchmarks.objectives import Objective
 from benchmarks.records import CellFold, Params, SearchRecord, Trial, Winner
 from configs.models import Budget
 from runner.tune.ensemble import FoldData, ensemble
-from runner.tune.race import Goals, Path, checkpoints, race
+from runner.tune.race import Goals, Path, Rival, checkpoints, race
 from runner.tune.space import portfolio, search_space
 from runner.tune.studies import Studies
 
@@ -26,8 +26,8 @@ class _Leader:
     trial: int
     params: Params
     rounds: int
-    score: float
-    first_split_score: float
+    all_splits: Rival
+    first_split: Rival
     validation: np.ndarray
     models: list[Boosting]
     refit_seconds: float
@@ -106,29 +106,32 @@ class _Search:
         """Train one candidate. Returns its best score per goal, its rounds, and whether it was pruned."""
         goals, leaders, start = self._goals, list(self.leaders.values()), time.monotonic()
         deadline = start + seconds
-        paths = [Path(Boosting(split, goals.objective, params), self._rounds) for split in self._data.inner]
-        targets = np.full(len(goals), np.inf)
-        if leaders and self._budget.prune:
-            targets = np.array([leader.score for leader in leaders])
-            if len(paths) > 1:
-                # The other splits are trained only for a trial that beats some leader on the first.
-                bar = np.array([leader.first_split_score for leader in leaders])
-                best = race(paths[:1], self._rounds, goals, self._first_split, bar, deadline, True).min(axis=0)
-                if not (best < bar).any():
-                    estimate = targets * np.divide(best, bar, out=np.ones_like(bar), where=bar > 0)
-                    return estimate, paths[0].boosting.rounds, True
+        rate = params["learning_rate"]
+        paths = [Path(Boosting(split, goals.objective, params), self._rounds, rate) for split in self._data.inner]
+        rivals = [leader.all_splits for leader in leaders if self._budget.prune]
+        if rivals and len(paths) > 1:
+            # The other splits are trained only for a trial that leads on the first, by more than mere noise would.
+            lead = min(0.01, 0.18 / math.sqrt(len(self._first_split.y)))
+            first = [leader.first_split for leader in leaders]
+            best = race(paths[:1], self._rounds, goals, self._first_split, first, deadline, lead).min(axis=0)
+            bar = np.array([rival.best for rival in first])
+            if not (best < (1 - lead) * bar).any():
+                # The studies hear an estimate: the leader's score, scaled as on the first split.
+                behind = np.divide(best, bar, out=np.ones_like(bar), where=bar > 0)
+                return behind * [rival.best for rival in rivals], paths[0].boosting.rounds, True
 
-        scores = race(paths, self._rounds, goals, self._validation, targets, deadline)
+        scores = race(paths, self._rounds, goals, self._validation, rivals, deadline)
         round_seconds = (time.monotonic() - start) / paths[0].boosting.rounds
         for goal, checkpoint in enumerate(scores.argmin(axis=0)):
-            score = scores[checkpoint, goal]
-            if goal not in self.leaders or score < self.leaders[goal].score * (1 - 1e-9):
+            own = Rival(rate, scores[: checkpoint + 1, goal])
+            if goal not in self.leaders or own.best < self.leaders[goal].all_splits.best * (1 - 1e-9):
+                on_first = [goals.score(goal, self._first_split, paths[0].at(each)) for each in range(checkpoint + 1)]
                 self.leaders[goal] = _Leader(
                     trial=number,
                     params=params,
                     rounds=self._rounds[checkpoint],
-                    score=score,
-                    first_split_score=goals.score(goal, self._first_split, paths[0].at(checkpoint)),
+                    all_splits=own,
+                    first_split=Rival(rate, np.array(on_first)),
                     validation=np.concatenate([path.at(checkpoint) for path in paths]),
                     models=[path.boosting for path in paths],
                     refit_seconds=self._refit_share * round_seconds * self._rounds[checkpoint],
@@ -147,7 +150,7 @@ class _Search:
                     params=leader.params,
                     rounds=leader.rounds,
                     move=move,
-                    validation_score=leader.score,
+                    validation_score=leader.all_splits.best,
                     validation=metric.usable(move.apply(leader.validation), floor),
                     test=metric.usable(move.apply(tests.get((leader.trial, leader.rounds), np.empty(0))), floor),
                 )
