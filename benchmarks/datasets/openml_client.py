@@ -82,10 +82,11 @@ class OpenMLClient:
                 break
             time.sleep(max(reply["wait"], self._backoff * 2**attempt))
 
-        if reply["kind"] == "input":
-            raise InputError(
-                f"OpenML {kind} {number} at {self.server} cannot be used: {reply['reason']}. "
-                "Correct its id in the suite."
+        if reply["kind"] in ("input", "unknown"):
+            # A server may hold only some of a suite, and the rest must still run.
+            error = InputError if reply["kind"] == "input" else DatasetUnavailable
+            raise error(
+                f"OpenML {kind} {number} at {self.server} cannot be used: {reply['reason']}. Check its id in the suite."
             )
         unreachable = reply["kind"] == "unreachable"
         message = (

@@ -26,7 +26,7 @@ FILE_SECONDS = 3600
 """The longest that one live download may take."""
 FILE_PATIENCE = 2.5
 """A file may stay silent this many times longer than an API call: OpenML builds splits on demand."""
-INPUT_ERROR_CODES = {111, 112, 151, 352, 452, 601, 602}
+UNKNOWN_ID_CODES = {111, 112, 151, 352, 452, 601, 602}
 """OpenML's codes for an id that is unknown or private."""
 
 
@@ -34,7 +34,7 @@ INPUT_ERROR_CODES = {111, 112, 151, 352, 452, 601, 602}
 class Failure(Exception):
     """Why a job failed, and whether to try it again no sooner than `wait` seconds from now."""
 
-    kind: Literal["input", "unreachable", "server"]
+    kind: Literal["input", "unknown", "unreachable", "server"]
     reason: str
     retry: bool = False
     wait: float = 0
@@ -169,13 +169,13 @@ def _run(openml: Any, job: dict[str, Any]) -> dict[str, Any]:
     except Failure as error:
         failure = error
     except errors.OpenMLPrivateDatasetError:
-        failure = Failure("input", "it is private")
+        failure = Failure("unknown", "it is private")
     except errors.OpenMLHashException:
         failure = Failure("server", f"the checksum of {what} is wrong", retry=True)
     except errors.OpenMLServerException as error:
         reason = f"{error.message.removesuffix(' - None').strip('. ')} (OpenML error {error.code})"
-        is_input = error.code in INPUT_ERROR_CODES
-        failure = Failure("input" if is_input else "server", reason, retry=not is_input)
+        unknown = error.code in UNKNOWN_ID_CODES
+        failure = Failure("unknown" if unknown else "server", reason, retry=not unknown)
     except Exception as error:  # The package meets a malformed reply with whatever its parsers raise.
         detail = " ".join(f"{type(error).__name__}: {error}".split())[:200]
         failure = Failure("server", f"{what} could not be read ({detail})", retry=True)

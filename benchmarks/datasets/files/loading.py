@@ -1,5 +1,6 @@
 """From a file and the roles of its columns to a table."""
 
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -74,7 +75,7 @@ class Loader:
                 f"{self.conventions['.']!r} was read with a decimal point and {self.conventions[',']!r} "
                 "with a decimal comma. If either mark separates thousands, remove it from that column."
             )
-        notes = [f"{self.names[position]!r} {note}." for position, note in sorted(self.column_notes.items())]
+        notes = self._column_sentences()
         table = Table(
             name=self.source.label,
             source=f"file:{self.path.name}",
@@ -102,6 +103,15 @@ class Loader:
                     raise InputError(f"{self.names[position]!r} is named by {earlier} and {flag}; keep one.")
                 if position in self.dropped and flag in (TARGET, "monotone"):
                     raise InputError(f"{self.names[position]!r} is named by {flag} and --drop; keep one.")
+
+    def _column_sentences(self) -> list[str]:
+        """One per column, or per run of more than three columns that were treated alike."""
+        sentences = []
+        for note, run in groupby(sorted(self.column_notes), self.column_notes.get):
+            names = [repr(self.names[position]) for position in run]
+            subjects = names if len(names) <= 3 else [f"Each of the {len(names):,} columns {names[0]} to {names[-1]}"]
+            sentences += [f"{subject} {note}." for subject in subjects]
+        return sentences
 
     def _check_rows(self) -> None:
         if (usable := self.keep.sum()) < MIN_ROWS:

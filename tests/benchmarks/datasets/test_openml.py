@@ -152,20 +152,29 @@ def test_the_zeros_of_a_sparse_dataset_are_zeros(client, server):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (OpenMLTask(openml_task=99), "task 99 .*Unknown task"),
         (OpenMLTask(openml_task=13), "Supervised Classification, not regression"),
         (OpenMLTask(openml_task=14), "not a regression task"),
-        (OpenMLDataset(openml_dataset=99), "dataset 99 .*Unknown dataset"),
         (OpenMLDataset(openml_dataset=3), "'town' .* is not numeric"),
         (OpenMLDataset(openml_dataset=4), "no single default target"),
         (OpenMLDataset(openml_dataset=1, target="siez"), "Did you mean 'size'"),
-        (OpenMLSuite(openml_suite=99), "suite 99 .*does not exist"),
     ],
 )
 def test_bad_input_is_named_and_not_retried(client, server, source, message):
     with pytest.raises(InputError, match=message):
         source.expand(context(client))[0].load(context(client))
     assert len(server.requests) == len(set(server.requests))
+
+
+def test_unknown_ids_are_missing_and_the_rest_still_load(client, server):
+    for source, message in [
+        *((OpenMLTask(openml_task=number), f"task {number} .*Unknown task") for number in (97, 98, 99)),
+        (OpenMLDataset(openml_dataset=99), "dataset 99 .*Unknown dataset"),
+        (OpenMLSuite(openml_suite=99), "suite 99 .*does not exist"),
+    ]:
+        with pytest.raises(DatasetUnavailable, match=message):
+            source.expand(context(client))[0].load(context(client))
+    assert len(server.requests) == len(set(server.requests))
+    assert len(OpenMLDataset(openml_dataset=1).load(context(client))) > 0
 
 
 @pytest.mark.parametrize("url", ["localhost:80", "ftp://localhost", "http://", "http://localhost:port"])
