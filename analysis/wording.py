@@ -8,12 +8,7 @@ from analysis.statistics import Call, Ratio
 from benchmarks.strategies import ORACLE
 from benchmarks.wording import counted, number
 
-_VERBS = {
-    Call.WIN: "beat",
-    Call.LOSS: "lost to",
-    Call.TIE: "tied with",
-    Call.CANNOT_TELL: "cannot be told apart from",
-}
+_VERBS = {Call.WIN: "beat", Call.LOSS: "lost to", Call.TIE: "tied with", Call.CANNOT_TELL: "cannot be told apart from"}
 
 
 def strategy_label(name: str) -> str:

@@ -38,12 +38,7 @@ class Matrices:
         train = xgboost.QuantileDMatrix(encoder.encode(table.features, split.train), max_bin=bins, **common)
         # A plain matrix: predicting from it is faster than from bins.
         held_out = xgboost.DMatrix(encoder.encode(table.features, split.test), **common) if len(split.test) else None
-        params: dict[str, Any] = {
-            "max_bin": bins,
-            "nthread": threads,
-            "seed": seed,
-            "seed_per_iteration": True,
-        }
+        params: dict[str, Any] = {"max_bin": bins, "nthread": threads, "seed": seed, "seed_per_iteration": True}
         if table.monotone:
             params["monotone_constraints"] = str(encoder.constraints(table.monotone))
         return cls(train, held_out, y, weights, params)

@@ -1,7 +1,7 @@
 """The strategies: rules that reach a prediction for a business metric from training rows alone."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +31,8 @@ class Evidence:
     tuning_metrics: Sequence[str]
     diagnosis: Diagnosis | Failure
     validation: Actuals
+    shortlist: Collection[str] | None = None
+    """The objectives that a strategy may choose from, if not all. Other folds' diagnoses may have added more."""
 
     def only(self, objective: str | None, tuning_metric: str | None = None, recentred: bool = False) -> Choice:
         """That one model, if it was asked for; tuned on the business metric unless told otherwise."""
@@ -59,13 +61,18 @@ class Evidence:
         """The member's tuned model."""
         return self.cell(member).winner(member.recentred)
 
+    @property
+    def tried(self) -> list[str]:
+        """The objectives to choose from."""
+        return sorted(name for name in self.searches if self.shortlist is None or name in self.shortlist)
+
     @cached_property
     def candidates(self) -> list[Member]:
         """Every model tuned on the business metric, best on validation rows first."""
         members = [
             member
             for recentred in (False, True)
-            for objective in sorted(self.searches)
+            for objective in self.tried
             for member in self.only(objective, recentred=recentred)
             if not self.failed((member,))
         ]

@@ -61,8 +61,5 @@ def run_app(app: typer.Typer, name: str) -> None:
         say(f"Error: {redact(str(error))}", "red")
         sys.exit(BAD_INPUT)
     except (StoreError, OSError) as error:
-        say(
-            f"Error: {redact(str(error))} Finished work is kept; put that right and run the same command.",
-            "red",
-        )
+        say(f"Error: {redact(str(error))} Finished work is kept; put that right and run the same command.", "red")
         sys.exit(FAILED)

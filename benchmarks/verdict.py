@@ -41,9 +41,7 @@ def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str,
     metric = final.metric
     folds = [
         TestRows(
-            fold.test,
-            fold.actuals(table, fold.test),
-            {name: each.predict_test(choices[name][fold]) for name in usable},
+            fold.test, fold.actuals(table, fold.test), {name: each.predict_test(choices[name][fold]) for name in usable}
         )
         for fold, each in evidence.items()
         if fold is not whole
@@ -57,13 +55,7 @@ def give_verdict(table: Table, evidence: Mapping[Fold, Evidence], strategy: str,
     for name in usable[1:]:
         low, high = np.quantile(resampled[name] - resampled[strategy], [0.025, 0.975])
         gains.append(
-            Gain(
-                baseline=name,
-                baseline_score=scores[name],
-                gain=scores[name] - scores[strategy],
-                low=low,
-                high=high,
-            )
+            Gain(baseline=name, baseline_score=scores[name], gain=scores[name] - scores[strategy], low=low, high=high)
         )
 
     positions = np.concatenate([fold.positions for fold in folds])
@@ -113,7 +105,7 @@ def _advice(final: Evidence, choice: Choice) -> str:
 
 def _reasons(final: Evidence, choice: Choice) -> Sequence[str]:
     matched = STRATEGIES["matched"](final)
-    tried = f"{counted(len(final.searches), 'objective')} tried"
+    tried = f"{counted(len(final.tried), 'objective')} tried"
     if len(choice) > 1:
         why = f"this mix scored best on validation rows, of {tried}"
     elif choice == matched:

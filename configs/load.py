@@ -32,10 +32,7 @@ def suite_files() -> dict[str, Path]:
 
 
 def load_settings(
-    suite: str | None,
-    preset: str = "quick",
-    flags: Mapping[str, Any] | None = None,
-    own_table: str | None = None,
+    suite: str | None, preset: str = "quick", flags: Mapping[str, Any] | None = None, own_table: str | None = None
 ) -> Settings:
     """Flags win over the suite's block for the preset, that over the suite, and the suite over the preset."""
     known = presets()

@@ -44,10 +44,7 @@ class Comparison:
         if table.source_folds and (budget.source_folds or len(table.source_folds) == budget.folds):
             splits, rule = list(table.source_folds), "independent draws" if table.truth else "OpenML's folds"
         else:
-            splits, rule = (
-                splitter.split(np.arange(len(table)), budget.folds),
-                f"seeded folds, {splitter.rule}",
-            )
+            splits, rule = (splitter.split(np.arange(len(table)), budget.folds), f"seeded folds, {splitter.rule}")
         folds = [splitter.fold(number, split, budget.inner_folds) for number, split in enumerate(splits)]
         if question.advice:
             folds.append(splitter.all_rows(budget.inner_folds))

@@ -55,11 +55,11 @@ class Findings:
             objective.name: result
             for objective in comparison.objectives
             if not objective.reference
-            and (comparison.shortlists is None or objective.name in comparison.shortlists[fold.number])
             and isinstance(result := self._results.get((fold.number, objective.name)), SearchRecord | Failure)
         }
         tuned = [each.name for each in comparison.question.tuning_metrics]
-        return Evidence(metric, searches, tuned, diagnosis, fold.actuals(comparison.table, fold.validation))
+        shortlist = comparison.shortlists[fold.number] if comparison.shortlists else None
+        return Evidence(metric, searches, tuned, diagnosis, fold.actuals(comparison.table, fold.validation), shortlist)
 
     def summary(self) -> DatasetSummary:
         """The record of the whole comparison."""
@@ -115,10 +115,7 @@ class Findings:
             if any(metric.floored for metric in metrics):
                 scores[store.FLOORED_SHARE] = weighted.mean(prediction <= actuals.floor)
             if truth := table.truth:
-                for name, true in (
-                    (store.DISTANCE_TO_MEAN, truth.mean),
-                    (store.DISTANCE_TO_MEDIAN, truth.median),
-                ):
+                for name, true in ((store.DISTANCE_TO_MEAN, truth.mean), (store.DISTANCE_TO_MEDIAN, truth.median)):
                     scores[name] = weighted.mean((prediction - true[fold.test]) ** 2) ** 0.5
             for name, score in scores.items():
                 by_name.setdefault(name, {})[fold.number] = score

@@ -41,10 +41,7 @@ class Question:
 
 
 def pose(
-    settings: Settings,
-    objectives: Sequence[str] = (),
-    tuning_metrics: Sequence[str] = (),
-    strategy: str | None = None,
+    settings: Settings, objectives: Sequence[str] = (), tuning_metrics: Sequence[str] = (), strategy: str | None = None
 ) -> Question:
     """The suite's question, narrowed by the flags. With a `strategy` it asks for advice on the first metric."""
     suite = settings.suite

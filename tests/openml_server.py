@@ -209,11 +209,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _begin(self, status: int, body: bytes, headers: dict[str, str]) -> None:
         self.send_response(status)
-        for name, value in {
-            "Content-Type": "text/plain",
-            "Content-Length": str(len(body)),
-            **headers,
-        }.items():
+        for name, value in {"Content-Type": "text/plain", "Content-Length": str(len(body)), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
 

@@ -73,14 +73,7 @@ def postgres(settings, port):
         run("pg_ctl", "-D", "data", "-l", "log", "-w", "-o", f"-h 127.0.0.1 -p {port} -k ''", "start")
         try:
             run(
-                "createdb",
-                "-h",
-                "127.0.0.1",
-                "-p",
-                str(port),
-                "-U",
-                settings["POSTGRES_USER"],
-                settings["POSTGRES_DB"],
+                "createdb", "-h", "127.0.0.1", "-p", str(port), "-U", settings["POSTGRES_USER"], settings["POSTGRES_DB"]
             )
             yield
         finally:
@@ -132,10 +125,7 @@ def test_the_stack_gives_the_local_numbers(services, new_workspace, finished, tm
 
         command = [*map(local, services["runner"]["entrypoint"]), "--suite=toy.yaml"]
         subprocess.run(
-            command,
-            cwd=workspace.folder,
-            env=environment(workspace.folder, **variables("runner")),
-            check=True,
+            command, cwd=workspace.folder, env=environment(workspace.folder, **variables("runner")), check=True
         )
         workspace.assert_same_as(finished, uri)
     assert len(list((tmp_path / "artifacts").rglob("predictions.parquet"))) == 14

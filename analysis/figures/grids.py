@@ -12,11 +12,7 @@ _CHARACTER = 0.068
 
 
 def draw_grid(
-    title: str,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    shades: np.ndarray,
-    labels: Sequence[Sequence[str]],
+    title: str, rows: Sequence[str], columns: Sequence[str], shades: np.ndarray, labels: Sequence[Sequence[str]]
 ) -> Figure:
     """Shades run from -1 (blue) through 0 (white) to 1 (red); NaN is left blank."""
     left, bottom = 0.15 + _CHARACTER * max(map(len, rows)), 0.2 + 0.72 * _CHARACTER * max(map(len, columns))
@@ -27,14 +23,7 @@ def draw_grid(
     axes.invert_yaxis()
     for column, name in enumerate(columns):
         axes.text(
-            column + 0.6,
-            len(rows) + 0.2,
-            name,
-            ha="right",
-            va="top",
-            rotation=45,
-            rotation_mode="anchor",
-            size=8,
+            column + 0.6, len(rows) + 0.2, name, ha="right", va="top", rotation=45, rotation_mode="anchor", size=8
         )
     for row, name in enumerate(rows):
         axes.text(-0.05 * len(columns) / width, row + 0.5, name, ha="right", va="center", size=8)
@@ -45,11 +34,7 @@ def draw_grid(
 
 
 def draw_ratios(
-    title: str,
-    rows: Sequence[str],
-    columns: Sequence[str],
-    logs: np.ndarray,
-    failed: np.ndarray | None = None,
+    title: str, rows: Sequence[str], columns: Sequence[str], logs: np.ndarray, failed: np.ndarray | None = None
 ) -> Figure:
     """Loss ratios, from their logarithms. The colour is full from 20% either way; a dagger marks a failed fit."""
     marks = np.where(failed if failed is not None else np.zeros(logs.shape), "†", "")

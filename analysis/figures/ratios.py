@@ -33,10 +33,7 @@ def draw_tallies(title: str, tallies: Sequence[Tally]) -> Figure:
     axes.axvline(1, color=GREY, lw=0.8)
     axes.set_yticks(range(len(tallies)), [f"{each.side}\non {each.metric}" for each in tallies])
     axes.set(
-        xscale="log",
-        xlim=_padded(ends),
-        ylim=(len(tallies) - 0.5, -0.5),
-        xlabel="loss ratio; left of 1 is better",
+        xscale="log", xlim=_padded(ends), ylim=(len(tallies) - 0.5, -0.5), xlabel="loss ratio; left of 1 is better"
     )
     _plain_log_ticks(axes.xaxis, ends)
     return finish(axes, title, f"{title}: each table's loss ratio, and their geometric mean")

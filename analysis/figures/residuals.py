@@ -33,9 +33,7 @@ class ResidualPainter:
         plots, (histogram, quantiles, bands) = diagnosis.plots, self._axes
         histogram.fill_between(plots.grid, plots.histogram, step="mid", color=PALE, linewidth=0)
         quantiles.plot(
-            plots.quantiles[:: len(plots.quantiles) - 1],
-            plots.quantiles[:: len(plots.quantiles) - 1],
-            color=PALE,
+            plots.quantiles[:: len(plots.quantiles) - 1], plots.quantiles[:: len(plots.quantiles) - 1], color=PALE
         )
         fits = dict.fromkeys([diagnosis.distribution, diagnosis.runner_up, "normal"])
         for fit, colour, line in zip(fits, (BLUE, VERMILION, GREY), ("-", "--", ":"), strict=False):

@@ -58,13 +58,7 @@ def claim_section(group: Group, tie: float) -> list[Block]:
         ),
         Bullets([*sentences, f"Tables whose residuals look Laplace: {wording.names(laplace)}."]),
         Table(
-            (
-                "objective",
-                "tuned on",
-                "mae ratio",
-                "rmse ratio",
-                "tables with mae over twice the default's, or failed",
-            ),
+            ("objective", "tuned on", "mae ratio", "rmse ratio", "tables with mae over twice the default's, or failed"),
             [
                 (*cell, *(wording.ratio(each.overall) for each in both), _diverged(both[0]))
                 for cell, both in tallies.items()

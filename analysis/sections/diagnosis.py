@@ -29,7 +29,7 @@ def diagnosis_page(name: str, diagnosis: Diagnosis) -> list[Block]:
             [(each, f"{value:.3f}", f"{ranked[0][1] - value:.3f}") for each, value in ranked],
         ),
         Text(
-            "This is a prescription, not yet a result: `lossbench run --data` tests it on your business metric.",
+            "This is a prescription, not yet a result: lossbench run --data tests it on your business metric.",
             note=True,
         ),
     ]

@@ -57,15 +57,8 @@ def method_section(results: Results) -> list[Block]:
             "same folds and budget. Parameters, rounds and strategies were chosen on validation rows inside each outer "
             "fold. The CSV files beside this page hold every score."
         ),
-        Table(
-            list(manifest.budget),
-            [["none" if each is None else each for each in manifest.budget.values()]],
-            0,
-        ),
-        Text(
-            f"Versions: {', '.join(f'{name} {version}' for name, version in manifest.versions.items())}.",
-            note=True,
-        ),
+        Table(list(manifest.budget), [["none" if each is None else each for each in manifest.budget.values()]], 0),
+        Text(f"Versions: {', '.join(f'{name} {version}' for name, version in manifest.versions.items())}.", note=True),
     ]
     if others := results.other_plans:
         blocks += [

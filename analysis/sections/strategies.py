@@ -32,10 +32,7 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
     if not tallies:
         return []
     same = [
-        Text(
-            f"On {tally.metric} the prescription is the matched objective for: {wording.names(names)}.",
-            note=True,
-        )
+        Text(f"On {tally.metric} the prescription is the matched objective for: {wording.names(names)}.", note=True)
         for tally in tallies
         if tally.side == "prescribed" and (names := [each.dataset.name for each in tally.contrasts if each.same])
     ]
@@ -46,9 +43,7 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
             "predictions by the constant that suits the metric best on validation rows."
         ),
         Table(
-            ("strategy", "against", "on", *_HEADER),
-            [(t.side, t.baseline, t.metric, *_figures(t)) for t in tallies],
-            3,
+            ("strategy", "against", "on", *_HEADER), [(t.side, t.baseline, t.metric, *_figures(t)) for t in tallies], 3
         ),
         Text(
             "A ratio is the geometric mean of the tables' loss ratios, with its 95% interval; below 1 favours the "

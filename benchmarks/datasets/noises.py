@@ -73,9 +73,7 @@ def _tweedie(random: Generator, signal: np.ndarray, x: np.ndarray) -> Draw:
     counts = np.arange(1, 3 * rate.max() + 30)[:, None]
     chances = np.exp(counts * np.log(rate) - rate - special.gammaln(counts + 1))
     medians = _median(
-        lambda y: np.exp(-rate) + (chances * special.gammainc(counts * shape, y / scale)).sum(axis=0),
-        0 * grid,
-        grid,
+        lambda y: np.exp(-rate) + (chances * special.gammainc(counts * shape, y / scale)).sum(axis=0), 0 * grid, grid
     )
     return Tweedie().draw(parameters(mean), random), mean, np.interp(mean, grid, medians)
 
@@ -84,11 +82,7 @@ def _house_prices(random: Generator, signal: np.ndarray, x: np.ndarray) -> Draw:
     """Prices within about 10% of a house's worth, but 2% of records carry an extra zero."""
     worth, sigma, wild = 300_000 * np.exp(signal / 10), 0.1, 0.02
     y = random.lognormal(np.log(worth), sigma) * np.where(random.random(len(x)) < wild, 10, 1)
-    return (
-        y,
-        worth * np.exp(sigma**2 / 2) * (1 + 9 * wild),
-        worth * np.exp(sigma * special.ndtri(0.5 / (1 - wild))),
-    )
+    return (y, worth * np.exp(sigma**2 / 2) * (1 + 9 * wild), worth * np.exp(sigma * special.ndtri(0.5 / (1 - wild))))
 
 
 def _trading(random: Generator, signal: np.ndarray, x: np.ndarray) -> Draw:

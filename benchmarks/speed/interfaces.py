@@ -48,10 +48,7 @@ def _commands(folder: Path) -> Iterator[tuple[str, Usage]]:
             lossbench("run", *own(rows, columns), *_LEAST_WORK, *export),
         )
     large = _table(1_000_000, 50, folder)
-    yield (
-        "predict 1,000,000 x 50",
-        lossbench("predict", "--model", "model", "--data", large, "--out", "ours.parquet"),
-    )
+    yield ("predict 1,000,000 x 50", lossbench("predict", "--model", "model", "--data", large, "--out", "ours.parquet"))
     yield "the same with pandas and XGBoost alone", run_python("-c", _DIRECT, large, folder=folder)
 
 

@@ -48,8 +48,7 @@ def run(bench: Bench) -> None:
         usage = run_python("-m", "runner", "--suite", "ctr23.yaml", *flags, folder=folder)
         ours = pd.read_csv(folder / "cells.csv").groupby("dataset")["score"].mean()
     frame = bench.save(
-        "published",
-        [{"dataset": key, "ours": ours[key], "paper": rmse} for key, rmse in PUBLISHED_RMSE.items()],
+        "published", [{"dataset": key, "ours": ours[key], "paper": rmse} for key, rmse in PUBLISHED_RMSE.items()]
     )
     print(frame.assign(ratio=frame["ours"] / frame["paper"]).to_string(index=False))
     print(f"RMSE ratio {loss_ratio(frame, 'ours', 'paper')}, in {usage.seconds:.0f} s")

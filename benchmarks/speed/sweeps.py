@@ -48,17 +48,7 @@ def run(bench: Bench) -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             suite, job = _write_inputs(tables, seed, folder)
-            ours = [
-                "-m",
-                "runner",
-                "--suite",
-                suite,
-                "--datasets",
-                ",".join(TABLES),
-                "--out",
-                ".",
-                *bench.data_flags,
-            ]
+            ours = ["-m", "runner", "--suite", suite, "--datasets", ",".join(TABLES), "--out", ".", *bench.data_flags]
             commands = {
                 "ours": ours,
                 "usual": [usual_script.__file__, job],
@@ -95,11 +85,7 @@ def _write_inputs(tables: list[Table], seed: int, folder: Path) -> tuple[Path, P
         file = folder / f"{whole.name}.parquet"
         comparison.table.features.assign(__target__=comparison.table.target).to_parquet(file, index=False)
         folds = [
-            {
-                "train": fold.train,
-                "test": fold.test,
-                "inner": [(split.train, split.test) for split in fold.inner],
-            }
+            {"train": fold.train, "test": fold.test, "inner": [(split.train, split.test) for split in fold.inner]}
             for fold in comparison.folds
         ]
         described[whole.name] = {"file": str(file), "folds": folds}

@@ -23,10 +23,7 @@ METRICS: dict[str, tuple[dict[str, Any], Any]] = {
     "rmse": ({"eval_metric": "rmse"}, metrics.root_mean_squared_error),
     "mae": ({"eval_metric": "mae"}, metrics.mean_absolute_error),
     "mape": ({"eval_metric": "mape"}, metrics.mean_absolute_percentage_error),
-    "pinball:0.9": (
-        {"eval_metric": "quantile", "quantile_alpha": 0.9},
-        partial(metrics.mean_pinball_loss, alpha=0.9),
-    ),
+    "pinball:0.9": ({"eval_metric": "quantile", "quantile_alpha": 0.9}, partial(metrics.mean_pinball_loss, alpha=0.9)),
 }
 PATIENCE = 30
 
@@ -60,10 +57,7 @@ def run_cell(job: dict[str, Any], threads: int | None, logged: bool, cell: tuple
                 n_estimators=job["max_rounds"], early_stopping_rounds=PATIENCE, **fixed, **settings, **params
             )
             model.fit(
-                x.iloc[train],
-                y[train] / scale,
-                eval_set=[(x.iloc[held_out], y[held_out] / scale)],
-                verbose=False,
+                x.iloc[train], y[train] / scale, eval_set=[(x.iloc[held_out], y[held_out] / scale)], verbose=False
             )
             scores.append(model.best_score)
             rounds.append(model.best_iteration + 1)

@@ -29,10 +29,7 @@ def carry_out(request: Request) -> int:
             check_destination(request.export, request.overwrite)
         plan, schema = _plan(request)
         if not plan.comparisons or (plan.missing and request.require_all):
-            say(
-                "Error: required datasets are missing. Check the network or --openml-server, and run again.",
-                "red",
-            )
+            say("Error: required datasets are missing. Check the network or --openml-server, and run again.", "red")
             return FAILED
         units = sum(len(comparison.units()) for comparison in plan.comparisons)
         largest = max(comparison.table.features.memory_usage().sum() for comparison in plan.comparisons)

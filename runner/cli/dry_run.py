@@ -22,9 +22,7 @@ def print_plan(plan: Plan, experiment: str, cores: int) -> None:
             sum(len(f.test) > 0 for f in comparison.folds),
         )
         table.add_row(
-            comparison.table.name,
-            *(f"{size:,}" for size in (*sizes, count)),
-            ", ".join(comparison.not_applicable),
+            comparison.table.name, *(f"{size:,}" for size in (*sizes, count)), ", ".join(comparison.not_applicable)
         )
     console.print(table)
     for label, names in {

@@ -33,10 +33,6 @@ def list_names() -> None:
         for name, text in entries.items():
             echo(
                 textwrap.fill(
-                    text,
-                    110,
-                    initial_indent=f"  {name:<25}",
-                    subsequent_indent=" " * 27,
-                    break_on_hyphens=False,
+                    text, 110, initial_indent=f"  {name:<25}", subsequent_indent=" " * 27, break_on_hyphens=False
                 )
             )

@@ -70,10 +70,7 @@ def file_source(flags: Mapping[str, Any]) -> "FileSource":
 
 def describe(table: "Table", most: int = 60) -> None:
     """Say what was done with the table's rows and columns."""
-    say(
-        f"{table.name}: {len(table):,} rows, {table.features.shape[1]:,} features, target {table.target_name}",
-        "bold",
-    )
+    say(f"{table.name}: {len(table):,} rows, {table.features.shape[1]:,} features, target {table.target_name}", "bold")
     for note in table.notes[:most]:
         say(f"  {note}")
     if len(table.notes) > most:

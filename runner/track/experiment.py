@@ -78,11 +78,7 @@ class Experiment:
         client, held = self._client, self._runs.get(entry.identity)
         with self._errors(), tempfile.TemporaryDirectory() as folder:
             entry.write_artifacts(Path(folder))
-            tags = {
-                store.KIND: entry.kind,
-                store.IDENTITY: entry.identity,
-                store.FORMAT: str(store.FORMAT_VERSION),
-            }
+            tags = {store.KIND: entry.kind, store.IDENTITY: entry.identity, store.FORMAT: str(store.FORMAT_VERSION)}
             tags |= {key: value[:5000] for key, value in entry.tags.items()}
             if held is None:
                 info, new_tags = client.create_run(self._id, tags=tags, run_name=entry.name[:250]).info, []
@@ -96,20 +92,12 @@ class Experiment:
             if held:  # a key that is there already gets a later step only if its value has changed
                 current = client.get_run(info.run_id).data.metrics
                 metrics = [
-                    Metric(
-                        each.key,
-                        each.value,
-                        info.start_time,
-                        len(client.get_metric_history(info.run_id, each.key)),
-                    )
+                    Metric(each.key, each.value, info.start_time, len(client.get_metric_history(info.run_id, each.key)))
                     for each in metrics
                     if current.get(each.key) != each.value
                 ]
             client.log_batch(
-                info.run_id,
-                metrics,
-                [Param(key, str(value)) for key, value in entry.params.items()],
-                new_tags,
+                info.run_id, metrics, [Param(key, str(value)) for key, value in entry.params.items()], new_tags
             )
             if entry.table is not None:
                 client.log_inputs(info.run_id, [_dataset_input(entry.table)])

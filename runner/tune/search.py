@@ -82,12 +82,7 @@ class _Search:
             studies.tell(params, plain)
             trials.append(
                 Trial(
-                    number=len(trials),
-                    proposed_by=proposer,
-                    params=params,
-                    rounds=rounds,
-                    pruned=pruned,
-                    scores=plain,
+                    number=len(trials), proposed_by=proposer, params=params, rounds=rounds, pruned=pruned, scores=plain
                 )
             )
         winners = self._winners()

@@ -141,9 +141,7 @@ def test_it_is_no_straw_man_beside_the_built_in_one(name, builtin, metric):
     table = make_table(6000)
     x = Encoder.fit(table.features, table.rows).encode(table.features)
     booster = xgboost.train(
-        PARAMS | builtin | {"nthread": 1, "max_bin": bin_count(3000)},
-        xgboost.DMatrix(x[::2], table.target[::2]),
-        200,
+        PARAMS | builtin | {"nthread": 1, "max_bin": bin_count(3000)}, xgboost.DMatrix(x[::2], table.target[::2]), 200
     )
     actuals, score, steps = Actuals(table.target[1::2], None, 0.1), get_metric(metric).score, (50, 100, 200)
     theirs = min(score(actuals, booster.inplace_predict(x[1::2], iteration_range=(0, n))) for n in steps)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -38,10 +40,7 @@ def test_matched_stays_unless_beaten_by_one_percent(rival, chosen):
 
 def test_a_blend_weighs_opposite_errors_so_that_they_cancel():
     choice = STRATEGIES["blend"](evidence(absolute_error=record(1.0), pseudo_huber=record(-3.0)))
-    assert {member.objective: member.weight for member in choice} == {
-        "absolute_error": 0.75,
-        "pseudo_huber": 0.25,
-    }
+    assert {member.objective: member.weight for member in choice} == {"absolute_error": 0.75, "pseudo_huber": 0.25}
 
 
 def test_a_failure_is_shown_and_a_strategy_without_its_objective_does_not_apply():
@@ -55,6 +54,14 @@ def test_a_failure_is_shown_and_a_strategy_without_its_objective_does_not_apply(
         "blend": 5,
         "oracle": 3,
     }
+
+
+def test_a_shortlist_binds_the_strategies_and_not_the_oracle():
+    found = replace(
+        evidence(absolute_error=record(1.0, test=5), huber=record(0.5, test=3)), shortlist={"absolute_error"}
+    )
+    scores = {each.strategy: each.score for each in score_strategies(found, 0, ZEROS)}
+    assert (scores["selected"], scores["blend"], scores["oracle"]) == (5, 5, 3)
 
 
 @pytest.mark.parametrize("role", [None, "groups", "times"])

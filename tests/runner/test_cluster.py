@@ -23,17 +23,7 @@ def cluster(tmp_path):
         "--dashboard-address",
         "127.0.0.1:0",
     ]
-    worker = [
-        BIN / "dask",
-        "worker",
-        address,
-        "--host",
-        "127.0.0.1",
-        "--nthreads",
-        1,
-        "--no-dashboard",
-        "--no-nanny",
-    ]
+    worker = [BIN / "dask", "worker", address, "--host", "127.0.0.1", "--nthreads", 1, "--no-dashboard", "--no-nanny"]
     with ExitStack() as stack:
         stack.enter_context(service(scheduler, tmp_path / "scheduler", port))
         yield address, lambda name: stack.enter_context(service(worker, tmp_path / name))

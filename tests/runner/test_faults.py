@@ -144,16 +144,7 @@ def test_a_store_that_cannot_grow(workspace, finished):
 
 def test_the_mlflow_server_goes_away_and_comes_back(new_workspace, finished):
     workspace, home, port = new_workspace(store=False), new_workspace().folder, free_port()
-    command = [
-        BIN / "mlflow",
-        "server",
-        "--workers",
-        1,
-        "--port",
-        port,
-        "--backend-store-uri",
-        "sqlite:///mlflow.db",
-    ]
+    command = [BIN / "mlflow", "server", "--workers", 1, "--port", port, "--backend-store-uri", "sqlite:///mlflow.db"]
     quiet = {"MLFLOW_MODEL_CATALOG_URI": "", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     uri = f"http://me:hunter2@127.0.0.1:{port}"
     with service(command, home, port, **quiet) as server:

@@ -63,10 +63,7 @@ def test_test_features_change_no_choice():
 
 @pytest.mark.parametrize("factor", [0.001, 1e6])
 def test_the_unit_of_the_target_changes_no_conclusion(factor):
-    (_, ours), (_, theirs) = (
-        first_fold(plan()),
-        first_fold(plan(make_table(target=make_table().target * factor))),
-    )
+    (_, ours), (_, theirs) = (first_fold(plan()), first_fold(plan(make_table(target=make_table().target * factor))))
     for strategy in STRATEGIES.values():
         assert strategy(ours) == strategy(theirs)
         np.testing.assert_allclose(

@@ -21,10 +21,7 @@ def test_it_prints_winners_and_writes_the_report(finished):
 
 def test_every_score_can_be_recomputed_from_the_predictions(finished, tmp_path):
     finished.run("report", "--predictions", "--out", tmp_path)
-    predictions, cells = (
-        pd.read_parquet(tmp_path / "predictions.parquet"),
-        pd.read_csv(tmp_path / "cells.csv"),
-    )
+    predictions, cells = (pd.read_parquet(tmp_path / "predictions.parquet"), pd.read_csv(tmp_path / "cells.csv"))
     by_cell = predictions.groupby(["dataset", "fold", "objective", "tuning_metric"])
     for cell in cells.itertuples():
         rows = by_cell.get_group((cell.dataset, cell.fold, cell.objective, cell.tuning_metric))

@@ -19,10 +19,7 @@ AMOUNT = (
     r" ?(?P<unit>[\pL%°\p{Sc}](?:[\pL°/. \x{2044}]{0,18}[\pL.][23]?)?)?(?P<after>[-)]?)$"
 )
 WHOLE = r"\d*|[1-9]\d{0,2}(?:(?: |'|G)\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3}"
-SPELLINGS = {
-    ".": rf"^(?:{WHOLE.replace('G', ',')})(?:\.\d*)?$",
-    ",": rf"^(?:{WHOLE.replace('G', '[.]')})(?:,\d+)?$",
-}
+SPELLINGS = {".": rf"^(?:{WHOLE.replace('G', ',')})(?:\.\d*)?$", ",": rf"^(?:{WHOLE.replace('G', '[.]')})(?:,\d+)?$"}
 TWO_WAYS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "infinity": np.inf, "-inf": -np.inf, "-infinity": -np.inf}
 MAGNITUDES = {"k": 1e3, "thousand": 1e3, "lakh": 1e5, "lac": 1e5, "mn": 1e6, "million": 1e6}

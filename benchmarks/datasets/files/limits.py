@@ -21,11 +21,7 @@ def check_bytes(path: Path, limit: int) -> None:
 
 
 def check_shape(path: Path, rows: int, columns: int) -> None:
-    sizes = {
-        "rows": (rows, MAX_ROWS),
-        "columns": (columns, MAX_COLUMNS),
-        "cells": (rows * columns, MAX_CELLS),
-    }
+    sizes = {"rows": (rows, MAX_ROWS), "columns": (columns, MAX_COLUMNS), "cells": (rows * columns, MAX_CELLS)}
     for unit, (size, limit) in sizes.items():
         if size > limit:
             raise InputError(f"{path.name} has over {limit:,} {unit}, the limit; save a part of the table.")

@@ -11,13 +11,7 @@ Y = np.arange(40) * 7 % 40 + 1
 
 def test_roles(read, csv_text):
     content = csv_text(
-        y=[4, "", 6, 8],
-        e=[2, 1, 0, 0.5, 1],
-        w=[3],
-        g=["a", "b"],
-        t=["2024-03-01", "2024-01-01"],
-        k=[1, 2],
-        d=[1, 2],
+        y=[4, "", 6, 8], e=[2, 1, 0, 0.5, 1], w=[3], g=["a", "b"], t=["2024-03-01", "2024-01-01"], k=[1, 2], d=[1, 2]
     )
     table, schema = read(
         content + content.split("\n", 1)[1],
