@@ -31,8 +31,8 @@ SUITE = {
     "objectives": ["squared_error"],
     "tuning_metrics": ["rmse"],
     "trials": 50,
-    "max_rounds": 1000,
-    "inner_folds": 5,
+    "max_rounds": 500,
+    "inner_folds": 3,
     "folds": 10,
     "source_folds": True,  # like the paper's, these are plain random folds, which let repeated rows straddle a split
 }
