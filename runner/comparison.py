@@ -96,11 +96,13 @@ class Comparison:
         A `brief` list goes without the default and the diagnosis's runner-up, to leave the rest more time.
         """
         assert self.question.advice
-        always = ["pseudo_huber", self.question.advice.metric.matched or "squared_error"]
-        shortlists = {}
+        always = {"pseudo_huber", self.question.advice.metric.matched or "squared_error"}
+        if not brief:
+            always.add("squared_error")
+        shortlists = dict.fromkeys(diagnoses, frozenset(always))
         for number, each in diagnoses.items():
-            first, second = ([each.objective], [each.runner_up_objective]) if isinstance(each, Diagnosis) else ([], [])
-            shortlists[number] = frozenset(always + first + ([] if brief else ["squared_error", *second]))
+            if isinstance(each, Diagnosis):
+                shortlists[number] |= {each.objective} if brief else {each.objective, each.runner_up_objective}
         return replace(self, shortlists=shortlists)
 
     @cached_property

@@ -34,10 +34,11 @@ _LEARNERS = ["xgboost", "xgb_limitdepth"]
 
 def run(bench: Bench) -> None:
     """Each table meets each metric once, under a seed of its own, so three seeds cover all three."""
+    tables = bench.tables(TABLES)
     cases = [
         (table, METRICS[(index + seed) % len(METRICS)], seed)
         for seed in range(bench.seeds)
-        for index, table in enumerate(bench.tables(TABLES))
+        for index, table in enumerate(tables)
     ]
     rows: list[dict[str, object]] = []
     one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
