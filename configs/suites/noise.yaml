@@ -1,6 +1,6 @@
 description: Synthetic tables whose true function is known
 datasets:
-  - noise:
+  - noise: &every_noise
       - normal
       - laplace
       - student_t
@@ -12,7 +12,7 @@ datasets:
       - gamma
       - log_normal
       - tweedie
-    rows: [500, 2000, 8000]
+    rows: [500, 2000]
     signal_to_noise: [1, 3]
   - {noise: [house_prices, trading], signal_to_noise: 3}
 objectives:
@@ -40,4 +40,8 @@ presets:
           - log_normal
           - tweedie
         rows: [500, 2000]
+      - {noise: [house_prices, trading], signal_to_noise: 3}
+  full:
+    datasets:
+      - {noise: *every_noise, rows: [500, 2000, 8000], signal_to_noise: [1, 3]}
       - {noise: [house_prices, trading], signal_to_noise: 3}
