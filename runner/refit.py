@@ -15,7 +15,7 @@ from benchmarks.records import Params
 from benchmarks.strategies import Choice
 from runner.comparison import Comparison
 from runner.model import Component, Description, Model, Part
-from runner.tune.ensemble import FoldData, ensemble
+from runner.tune.ensemble import FoldData
 
 Built = tuple[Component, tuple[Booster, ...]]
 
@@ -37,23 +37,16 @@ def refit(
     assert advice
     objectives = {objective.name: objective for objective in comparison.question.objectives}
     names = list(dict.fromkeys(member.objective for member in choice))
-    grown: dict[tuple[object, ...], tuple[list[Boosting], Boosting]] = {}
-    workers = min(cores, len(names))
+    encoder, workers = Encoder.fit(table.features, fold.train), min(cores, len(names))
 
     def build_all(name: str) -> dict[int, Built]:
-        # Matrices of its own, since they serve one objective at a time.
-        data = FoldData(table, fold, comparison.budget.seed, cores // workers)
+        data = FoldData(table, fold, encoder, objectives[name], comparison.budget.seed, cores // workers)
         return {index: build(index, data) for index, member in enumerate(choice) if member.objective == name}
 
     def build(index: int, data: FoldData) -> Built:
-        member = choice[index]
-        params, objective = dict(settings[index]), objectives[member.objective]
+        member, params = choice[index], dict(settings[index])
         rounds, move = int(params.pop("rounds")), Move(params.pop("factor"), params.pop("shift"))
-        # A plain and a recentred member often come from one trial.
-        if (trial := (member.objective, *params.items())) not in grown:
-            inner = trained[index] if trained else [Boosting(each, objective, params) for each in data.inner]
-            grown[trial] = inner, Boosting(data.whole, objective, params)
-        parts = ensemble(fold, *grown[trial], rounds)
+        parts = data.ensemble(params, rounds, trained[index] if trained else None)
         boosters = tuple(part.booster[:rounds].reset() for part in parts)
         for booster in boosters:
             booster.set_param({"nthread": cores})
@@ -75,7 +68,7 @@ def refit(
         exposure_column=exposure_column,
         floor=prediction_floor(table.target[fold.train]) if advice.metric.floored else None,
         columns=schema,
-        encoder=Encoder.fit(table.features, fold.train),
+        encoder=encoder,
         components=tuple(components),
     )
     return Model(description, tuple(boosters))

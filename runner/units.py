@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from benchmarks.datasets.encoding import Encoder
 from benchmarks.datasets.table import Table
 from benchmarks.diagnosis import diagnose
 from benchmarks.metrics import Metric
@@ -40,7 +41,8 @@ def run_unit(unit: Unit, table: Table, threads: int, kept: Kept | None = None) -
     try:
         if unit.objective is None:
             return diagnose(table, unit.fold.train, unit.budget.seed, threads)
-        data = FoldData(table, unit.fold, unit.budget.seed, threads)
-        return search(data, unit.objective, unit.metrics, unit.budget, unit.seconds, kept)
+        encoder = Encoder.fit(table.features, unit.fold.train)
+        data = FoldData(table, unit.fold, encoder, unit.objective, unit.budget.seed, threads)
+        return search(data, unit.metrics, unit.budget, unit.seconds, kept)
     except (Exception, SystemExit) as error:
         return Failure(reason=f"{type(error).__name__}: {str(error).partition('Stack trace:')[0].strip()}")

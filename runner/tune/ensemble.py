@@ -5,7 +5,7 @@ since the inner models have not seen the latest rows.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,40 +13,45 @@ import numpy as np
 from benchmarks.boosting import Boosting, Matrices
 from benchmarks.datasets.encoding import Encoder
 from benchmarks.datasets.table import Split, Table
+from benchmarks.objectives import Objective
+from benchmarks.records import Params
 from benchmarks.splits import Fold
 from benchmarks.trees import Trees
 
 
 @dataclass(frozen=True)
 class FoldData:
-    """A fold's matrices, each built once and only if needed."""
+    """A fold's matrices and its winners' models, each built once and only if needed. It serves one objective."""
 
     table: Table
     fold: Fold
+    encoder: Encoder
+    """Learnt from the fold's training rows."""
+    objective: Objective
     seed: int
     threads: int
+    _winners: dict[frozenset[tuple[str, float]], tuple[Sequence[Boosting], Boosting]] = field(default_factory=dict)
+
+    def inner_models(self, params: Params) -> list[Boosting]:
+        """One per inner split, not yet grown."""
+        return [Boosting(split, self.objective, params) for split in self._inner]
+
+    def ensemble(self, params: Params, rounds: int, inner: Sequence[Boosting] | None) -> list[Trees]:
+        """The parts of a trial's model, grown as far as `rounds`. `inner` saves training its inner models again."""
+        if (trial := frozenset(params.items())) not in self._winners:
+            self._winners[trial] = inner or self.inner_models(params), Boosting(self._whole, self.objective, params)
+        inner, refit = self._winners[trial]
+        shares = [(refit, 1.0)] if self.fold.ordered else [(refit, 0.5), *((each, 0.5 / len(inner)) for each in inner)]
+        return [Trees(model.grow(rounds).booster, rounds, model.scaling, share) for model, share in shares]
 
     @cached_property
-    def encoder(self) -> Encoder:
-        """Learnt from the fold's training rows."""
-        return Encoder.fit(self.table.features, self.fold.train)
-
-    @cached_property
-    def inner(self) -> list[Matrices]:
-        """One per inner split."""
+    def _inner(self) -> list[Matrices]:
         return [self._build(split, number) for number, split in enumerate(self.fold.inner, 1)]
 
     @cached_property
-    def whole(self) -> Matrices:
-        """All training rows."""
+    def _whole(self) -> Matrices:
         return self._build(Split(self.fold.train, np.arange(0)), 0)
 
     def _build(self, split: Split, number: int) -> Matrices:
         # Each model samples in its own way, so that averaging them cancels more noise.
         return Matrices.build(self.table, self.encoder, split, (self.seed * 101 + number) % 2**31, self.threads)
-
-
-def ensemble(fold: Fold, inner: Sequence[Boosting], refit: Boosting, rounds: int) -> list[Trees]:
-    """The parts of the model at `rounds`, grown as far as that."""
-    shares = [(refit, 1.0)] if fold.ordered else [(refit, 0.5), *((model, 0.5 / len(inner)) for model in inner)]
-    return [Trees(model.grow(rounds).booster, rounds, model.scaling, share) for model, share in shares]

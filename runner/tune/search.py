@@ -10,10 +10,9 @@ import numpy as np
 from benchmarks import trees
 from benchmarks.boosting import Boosting
 from benchmarks.metrics import Metric
-from benchmarks.objectives import Objective
 from benchmarks.records import CellFold, Params, SearchRecord, Trial, Winner
 from configs.models import Budget
-from runner.tune.ensemble import FoldData, ensemble
+from runner.tune.ensemble import FoldData
 from runner.tune.race import Goals, Path, Rival, checkpoints, race
 from runner.tune.space import portfolio, search_space
 from runner.tune.studies import Studies
@@ -38,14 +37,9 @@ Kept = dict[tuple[str, int], list[Boosting]]
 
 
 def search(
-    data: FoldData,
-    objective: Objective,
-    metrics: Sequence[Metric],
-    budget: Budget,
-    seconds: float = math.inf,
-    kept: Kept | None = None,
+    data: FoldData, metrics: Sequence[Metric], budget: Budget, seconds: float = math.inf, kept: Kept | None = None
 ) -> SearchRecord:
-    """Tune `objective` for each metric, and predict the fold's test rows without reading their targets.
+    """Tune the objective for each metric, and predict the fold's test rows without reading their targets.
 
     `seconds` includes the time to refit a winner.
     A caller in the same process can have the winners' models put in `kept`, to save training them again.
@@ -53,10 +47,10 @@ def search(
     groups = [metrics] if budget.share_trials else [[metric] for metric in metrics]
     cells: dict[str, CellFold] = {}
     for group in groups:
-        one = _Search(data, Goals(objective, group), budget)
+        one = _Search(data, Goals(data.objective, group), budget)
         cells |= one.run(time.monotonic() + seconds / len(groups))
         if kept is not None:
-            kept |= {(objective.name, each.trial): each.models for each in one.leaders.values()}
+            kept |= {(data.objective.name, each.trial): each.models for each in one.leaders.values()}
     return SearchRecord(cells=cells)
 
 
@@ -102,9 +96,10 @@ class _Search:
         goals, leaders, start = self._goals, list(self.leaders.values()), time.monotonic()
         deadline = start + seconds
         rate = params["learning_rate"]
-        paths = [Path(Boosting(split, goals.objective, params), self._rounds, rate) for split in self._data.inner]
+        paths = [Path(model, self._rounds, rate) for model in self._data.inner_models(params)]
         rivals = [leader.all_splits for leader in leaders if self._budget.prune]
-        if rivals and len(paths) > 1:
+        screens = self._budget.prune and len(paths) > 1
+        if rivals and screens:
             # The other splits are trained only for a trial that leads on the first, by more than mere noise would.
             lead = min(0.01, 0.18 / math.sqrt(len(self._first_split.y)))
             first = [leader.first_split for leader in leaders]
@@ -120,7 +115,8 @@ class _Search:
         for goal, checkpoint in enumerate(scores.argmin(axis=0)):
             own = Rival(rate, scores[: checkpoint + 1, goal])
             if goal not in self.leaders or own.best < self.leaders[goal].all_splits.best * (1 - 1e-9):
-                on_first = [goals.score(goal, self._first_split, paths[0].at(each)) for each in range(checkpoint + 1)]
+                reached = range(checkpoint + 1 if screens else 0)
+                on_first = [goals.score(goal, self._first_split, paths[0].at(each)) for each in reached]
                 self.leaders[goal] = _Leader(
                     trial=number,
                     params=params,
@@ -153,15 +149,11 @@ class _Search:
         return winners
 
     def _test_predictions(self) -> dict[tuple[int, int], np.ndarray]:
-        """By trial and rounds. A trial that wins several goals is refitted once."""
+        """By trial and rounds."""
         data = self._data
         matrix = data.encoder.encode(data.table.features, data.fold.test)
-        refits: dict[int, Boosting] = {}
-        predictions = {}
-        for (trial, rounds), leader in {(each.trial, each.rounds): each for each in self.leaders.values()}.items():
-            if trial not in refits:
-                refits[trial] = Boosting(data.whole, self._goals.objective, leader.params)
-            predictions[trial, rounds] = trees.predict(
-                ensemble(data.fold, leader.models, refits[trial], rounds), matrix
-            )
-        return predictions
+        distinct = {(each.trial, each.rounds): each for each in self.leaders.values()}
+        return {
+            key: trees.predict(data.ensemble(each.params, each.rounds, each.models), matrix)
+            for key, each in distinct.items()
+        }
