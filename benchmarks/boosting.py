@@ -78,7 +78,7 @@ class Boosting:
             if self._native:
                 booster.update(train, iteration)
             else:
-                gradient, hessian = self._bound(self._margin(train))
+                gradient, hessian = self._bound(self._margin(train, training=True))
                 booster.boost(train, iteration, grad=gradient, hess=hessian)
         self.rounds = max(self.rounds, rounds)
         return self
@@ -88,5 +88,6 @@ class Boosting:
         assert self._matrices.held_out is not None
         return self.scaling.predict(self._margin(self._matrices.held_out))
 
-    def _margin(self, matrix: xgboost.DMatrix) -> np.ndarray:
-        return self.booster.predict(matrix, output_margin=True, validate_features=False)
+    def _margin(self, matrix: xgboost.DMatrix, training: bool = False) -> np.ndarray:
+        # XGBoost 3.5 refuses any other prediction before the first tree.
+        return self.booster.predict(matrix, output_margin=True, validate_features=False, training=training)

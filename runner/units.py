@@ -1,6 +1,7 @@
 """Units of work. Each is a pure function of its fields and its table, and runs in any process."""
 
 import math
+import re
 from dataclasses import dataclass, field
 
 from benchmarks.datasets.encoding import Encoder
@@ -18,6 +19,8 @@ from runner.tune.search import Kept, search
 Result = SearchRecord | Diagnosis | Failure
 
 _VERSIONS = engine_versions()
+_XGBOOST_NOISE = re.compile(r"^\[\d\d:\d\d:\d\d\] \S+:\d+: |Stack trace:.*", re.DOTALL)
+"""The time of day would make one fault look like many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,4 +48,4 @@ def run_unit(unit: Unit, table: Table, threads: int, kept: Kept | None = None) -
         data = FoldData(table, unit.fold, encoder, unit.objective, unit.budget.seed, threads)
         return search(data, unit.metrics, unit.budget, unit.seconds, kept)
     except (Exception, SystemExit) as error:
-        return Failure(reason=f"{type(error).__name__}: {str(error).partition('Stack trace:')[0].strip()}")
+        return Failure(reason=f"{type(error).__name__}: {_XGBOOST_NOISE.sub('', str(error)).strip()}")

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import xgboost
 
 from benchmarks.datasets.files.schema import infer_schema
 from benchmarks.metrics import get_metric
@@ -110,6 +111,12 @@ def test_a_hand_written_squared_error_is_the_built_in_one(weights):
 )
 def test_a_bad_objective_fails_with_its_reason(function, reason):
     assert reason in first_search(plan(objectives=[custom(function)])).reason
+
+
+def test_an_xgboost_error_reads_the_same_on_every_fold():
+    broken = custom(lambda y, p: xgboost.Booster({"objective": "none such"}).save_config())
+    reason = first_search(plan(objectives=[broken])).reason
+    assert reason.startswith("XGBoostError: Unknown objective") and "[bt]" not in reason
 
 
 def test_what_does_not_apply_is_set_aside_with_its_reason():
