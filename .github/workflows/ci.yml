@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -12,11 +13,15 @@ jobs:
   checks:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
 
@@ -36,3 +41,26 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: bash .ci/installed ${{ matrix.from }} ${{ matrix.versions }}
+
+  # Publishes the committed study when the workflow is run by hand. Set the repository's Pages source to GitHub Actions.
+  pages:
+    if: github.event_name == 'workflow_dispatch'
+    needs: checks
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    concurrency: pages
+    permissions:
+      contents: read
+      id-token: write
+      pages: write
+    environment:
+      name: github-pages
+      url: ${{ steps.publish.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: cp docs/results/regression/report.html docs/results/index.html
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: docs/results
+      - id: publish
+        uses: actions/deploy-pages@v4
