@@ -1,9 +1,10 @@
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/.ready
+VENV := .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
 export MLFLOW_DISABLE_TELEMETRY := true
 
-.PHONY: run test test-services test-examples test-long lint bench ui lock
+.PHONY: run test test-services test-examples test-long lint bench study ui lock
 
 run: $(READY)
 	$(BIN)/python -m runner $(if $(filter --suite% --data --data=%,$(ARGS)),,--suite regression) $(ARGS)
@@ -16,6 +17,18 @@ test-services test-examples test-long: test-%: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+STUDY := --preset standard $(ARGS) --suite
+INDEPENDENT := birth_weight,college_gpa,biomass,hotel_rates,ames,wage,doctor_visits,articles,medical_spending,tobacco_share
+LONGER := auction_verification,cpu_activity,pumadyn32nh
+
+study: $(READY)
+	$(BIN)/python -m runner $(STUDY) regression
+	$(BIN)/python -m runner $(STUDY) noise
+	$(BIN)/python -m runner $(STUDY) docs/results/independent.yaml --datasets $(INDEPENDENT)
+	$(BIN)/python -m runner $(STUDY) docs/results/longer.yaml --datasets $(LONGER)
+	$(MAKE) run VENV=.venv/3.13 PYTHON=python3.13 ARGS="$(STUDY) docs/results/newest_xgboost.yaml"
+	$(BIN)/python -m benchmarks.study
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -32,7 +45,7 @@ lock:
 		--quiet -o requirements.txt
 
 $(READY): requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps -e .
 	touch $@

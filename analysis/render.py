@@ -16,7 +16,7 @@ def write_page(document: Section, folder: Path, stem: str) -> Path:
     """Write `<stem>.html`, `<stem>.md` and `<stem>_figures/`, and return the first."""
     figures: dict[str, bytes] = {}
     markdown = "\n\n".join(_markdown(document, 1, f"{stem}_figures", figures))
-    (folder / f"{stem}_figures").mkdir(parents=True, exist_ok=True)
+    (folder / f"{stem}_figures" if figures else folder).mkdir(parents=True, exist_ok=True)
     for stale in (folder / f"{stem}_figures").glob("[0-9][0-9][0-9]*.svg"):
         stale.unlink()
     for name, svg in figures.items():

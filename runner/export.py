@@ -50,7 +50,7 @@ def export(model: Model, folder: Path, overwrite: bool) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".export-") as name, warnings.catch_warnings():
         scratch = Path(name)
         model.save(scratch / DATA_FOLDER.name)
-        skipped = shutil.ignore_patterns("__pycache__", "speed")
+        skipped = shutil.ignore_patterns("__pycache__", "speed", "study")
         shutil.copytree(Path(benchmarks.__file__).parent, scratch / "benchmarks", ignore=skipped)
         (scratch / "runner").mkdir()
         (scratch / "runner" / "__init__.py").touch()

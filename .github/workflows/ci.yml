@@ -58,6 +58,7 @@ jobs:
       url: ${{ steps.publish.outputs.page_url }}
     steps:
       - uses: actions/checkout@v4
+      - run: gunzip docs/results/*/report.html.gz
       - run: cp docs/results/regression/report.html docs/results/index.html
       - uses: actions/upload-pages-artifact@v3
         with:

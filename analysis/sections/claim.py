@@ -8,8 +8,8 @@ from analysis.results import DEFAULT_CELL, Cell, Group
 from benchmarks.wording import counted
 
 CLAIMED_RATIO = 0.7
+CLAIMED_CELL = ("pseudo_huber", "mae")
 
-_CLAIMED_CELL = ("pseudo_huber", "mae")
 _CELLS = [
     (name, metric) for name in ("squared_error", "pseudo_huber", "stock_pseudo_huber") for metric in ("rmse", "mae")
 ]
@@ -23,11 +23,11 @@ def claim_section(group: Group, tie: float) -> list[Block]:
         if (both := [tally_cells(group, cell, DEFAULT_CELL, metric, tie) for metric in FIXED_METRICS])
         and all(each.contrasts for each in both)
     }
-    if _CLAIMED_CELL not in tallies:
+    if CLAIMED_CELL not in tallies:
         return []
     points = {
         mae.dataset: (mae.ratio.value, rmse.ratio.value)
-        for mae, rmse in zip(*(tally.contrasts for tally in tallies[_CLAIMED_CELL]), strict=True)
+        for mae, rmse in zip(*(tally.contrasts for tally in tallies[CLAIMED_CELL]), strict=True)
         if mae.ratio and rmse.ratio
     }
     outcomes = {
@@ -37,7 +37,7 @@ def claim_section(group: Group, tie: float) -> list[Block]:
         ],
         "mae falls and rmse does not": [each for each, (mae, rmse) in points.items() if mae < 1 <= rmse],
         "mae does not fall": [each for each, (mae, _) in points.items() if mae >= 1],
-        "A fit failed": [each.dataset for each in tallies[_CLAIMED_CELL][0].contrasts if not each.ratio],
+        "A fit failed": [each.dataset for each in tallies[CLAIMED_CELL][0].contrasts if not each.ratio],
     }
     sentences = [
         f"{label} on {counted(len(some), 'table')}"
