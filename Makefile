@@ -20,7 +20,7 @@ bench: $(READY)
 
 STUDY := --preset standard $(ARGS) --suite
 INDEPENDENT := birth_weight,college_gpa,biomass,hotel_rates,ames,wage,doctor_visits,articles,medical_spending,tobacco_share
-LONGER := auction_verification,cpu_activity,pumadyn32nh
+LONGER := auction_verification,cpu_activity,energy_efficiency,socmob,pumadyn32nh
 
 study: $(READY)
 	$(BIN)/python -m runner $(STUDY) regression

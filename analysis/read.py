@@ -1,5 +1,6 @@
 """The one module that reads results from MLflow."""
 
+import json
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -52,6 +53,7 @@ def read_results(uri: str, experiment: str | None) -> Results:
         datasets=datasets,
         other_plans=[f"{run.info.run_name} ({run.data.tags[store.PLANNED_AT][:16]} UTC)" for run in others],
         predictions=lambda: _predictions(uri, summaries, cell_runs()),
+        rounds=lambda dataset, cell: _rounds(uri, dataset.summary, cell, cell_runs()),
     )
 
 
@@ -106,3 +108,9 @@ def _predictions(uri: str, summaries: list[DatasetSummary], runs: Mapping[str, R
         for cell in (cell for cell in summary.cells if cell.scores and cell.identity in runs):
             rows = pd.read_parquet(BytesIO(_artifact(uri, runs[cell.identity], store.PREDICTIONS_FILE)))
             yield rows.assign(dataset=summary.name, objective=cell.objective, tuning_metric=cell.tuning_metric)
+
+
+def _rounds(uri: str, summary: DatasetSummary, cell: Cell, runs: Mapping[str, Run]) -> list[int]:
+    found = [each.identity for each in summary.cells if (each.objective, each.tuning_metric) == cell]
+    searches = [json.loads(_artifact(uri, runs[key], store.SEARCH_FILE)) for key in found if key in runs]
+    return [fold["plain"]["rounds"] for search in searches for fold in search.values()]

@@ -13,7 +13,7 @@ from benchmarks.objectives import OBJECTIVES
 from configs.models import Budget, Suite
 from tests.commands import ROOT, environment
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("docs/results/*.md"))]
 INTERPRETERS = {"sh example": ["bash", "-euc"], "python example": [sys.executable, "-c"]}
 
 

@@ -9,6 +9,7 @@ from analysis import wording
 from analysis.contrasts import Contrast, Tally, fixed_comparisons
 from analysis.document import Block, Table, Text
 from analysis.results import Dataset
+from analysis.statistics import Ratio, log_ratio
 from benchmarks.study.sweeps import Study
 from benchmarks.wording import TIE
 
@@ -52,20 +53,31 @@ def subsets_section(study: Study) -> list[Block]:
 
 
 def _subsets(tally: Tally) -> dict[str, str]:
-    def pooled(some: Sequence[Contrast]) -> str:
+    def together(some: Sequence[Contrast]) -> str:
         return f"{wording.ratio(replace(tally, contrasts=some).ratio)}, {len(some)}" if some else ""
 
     ranked = sorted(tally.differing, key=lambda each: each.signed)
     return {
-        "all on which the sides differ": pooled(ranked),
+        "all on which the sides differ": together(ranked),
         "their median": wording.times(median(each.signed for each in ranked)) if ranked else "",
-        f"without the {_TRIMMED} best and {_TRIMMED} worst": pooled(ranked[_TRIMMED:-_TRIMMED]),
-        "not used to tune the search": pooled([each for each in ranked if each.dataset.name not in TUNING_TABLES]),
+        "with test rows pooled over folds": together([_over_all_rows(each, tally) for each in ranked if each.ratio]),
+        f"without the {_TRIMMED} best and {_TRIMMED} worst": together(ranked[_TRIMMED:-_TRIMMED]),
+        "not used to tune the search": together([each for each in ranked if each.dataset.name not in TUNING_TABLES]),
         **{
-            f"mostly prescribed {kind}": pooled([each for each in ranked if _kind(each.dataset) == kind])
+            f"mostly prescribed {kind}": together([each for each in ranked if _kind(each.dataset) == kind])
             for kind in _KINDS
         },
     }
+
+
+def _over_all_rows(found: Contrast, tally: Tally) -> Contrast:
+    """A mean of log ratios gives a fold with a rare, huge error no more say than any other. This does."""
+    dataset, power = found.dataset, 2 if tally.metric == "rmse" else 1
+    sides = [dataset.strategy(name, tally.metric) for name in (tally.side, tally.baseline)]
+    ours, theirs = (
+        sum(each.test_rows * (side[each.fold] or 0) ** power for each in dataset.summary.folds) for side in sides
+    )
+    return replace(found, ratio=Ratio(log_ratio(ours, theirs) / power))
 
 
 def _kind(dataset: Dataset) -> str:

@@ -7,7 +7,9 @@ import pytest
 from analysis.read import read_results
 from benchmarks.errors import InputError
 from benchmarks.study.publish import publish
+from benchmarks.study.rounds import rounds_section
 from benchmarks.study.sweeps import Study
+from runner.tune.race import checkpoints
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +45,20 @@ def test_it_publishes_every_sweep_and_a_known_effect(study, finished, tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "longer/cells.csv.gz"), finished.table("cells"))
     assert b"The fixed comparisons" in gzip.decompress((tmp_path / "noise/report.html.gz").read_bytes())
     assert not [*tmp_path.rglob("*.csv"), *tmp_path.rglob("*.html")]
+
+
+def test_tables_are_split_by_whether_the_rounds_ran_out(study):
+    results = study.regression
+    stored = results.rounds(results.datasets[0], ("absolute_error", "mae"))
+    assert len(stored) == 2 and set(stored) <= set(checkpoints(30))
+    assert results.rounds(results.datasets[1], ("poisson", "mae")) == []
+
+    def split(rounds):
+        _, table = rounds_section(replace(study, regression=replace(results, rounds=lambda each, _: rounds[each.name])))
+        return [row[2:4] for row in table.rows if row[0] == "mae"]
+
+    assert split({"first": [30, 30], "second": [30, 25]}) == [["yes", 1], ["no", 1]]
+    assert split({"first": [3, 8], "second": [30, 25]}) == [["no", 2]]
 
 
 def test_it_refuses_unlike_folds_and_unfinished_sweeps(study):
