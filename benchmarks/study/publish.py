@@ -8,6 +8,7 @@ from analysis.render import write_page
 from analysis.report import write_report
 from analysis.tables import write_tables
 from benchmarks.study.baseline import baseline_section
+from benchmarks.study.link import link_section
 from benchmarks.study.rounds import rounds_section
 from benchmarks.study.sharing import sharing_section
 from benchmarks.study.subsets import subsets_section, tables_section
@@ -43,5 +44,6 @@ def _checks(study: Study) -> Section:
             Section("Did the matched objective run out of rounds?", rounds_section(study)),
             Section("Is absolute error a fair baseline?", baseline_section(study)),
             Section("Do shared trials hide an effect of the tuning metric?", sharing_section(study)),
+            Section("Is it the noise or the link?", link_section(study)),
         ],
     )

@@ -10,7 +10,7 @@ from analysis.contrasts import Contrast, Tally, fixed_comparisons
 from analysis.document import Block, Table, Text
 from analysis.results import Dataset
 from analysis.statistics import Ratio, log_ratio
-from benchmarks.study.sweeps import Study
+from benchmarks.study.sweeps import Study, label
 from benchmarks.wording import TIE
 
 TUNING_TABLES = (
@@ -38,7 +38,7 @@ def tables_section(study: Study) -> list[Block]:
     ]
     return [
         Text("The fixed comparisons, best first. An empty square is the same model on both sides."),
-        Table(("table", "prescribed, by fold", *map(_label, fixed)), rows, 2),
+        Table(("table", "prescribed, by fold", *map(label, fixed)), rows, 2),
     ]
 
 
@@ -48,7 +48,7 @@ def subsets_section(study: Study) -> list[Block]:
     columns = [_subsets(tally) for tally in fixed]
     return [
         Text("The fixed comparisons again. After each ratio comes its number of tables."),
-        Table(("tables", *map(_label, fixed)), [[name, *(each[name] for each in columns)] for name in columns[0]]),
+        Table(("tables", *map(label, fixed)), [[name, *(each[name] for each in columns)] for name in columns[0]]),
     ]
 
 
@@ -94,7 +94,3 @@ def _short(found: Contrast | None) -> str:
     if found is None or found.same:
         return ""
     return wording.times(found.ratio.log) if found.ratio else "failed"
-
-
-def _label(tally: Tally) -> str:
-    return f"{tally.side} on {tally.metric}"

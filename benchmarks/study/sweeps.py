@@ -78,3 +78,8 @@ def strategy(results: Results, name: str, metric: str) -> Side:
 def names(results: Results) -> list[str]:
     """The sweep's tables."""
     return [each.name for each in results.datasets]
+
+
+def label(tally: Tally) -> str:
+    """A fixed comparison, as a column's heading."""
+    return f"{tally.side} on {tally.metric}"
