@@ -42,13 +42,13 @@ class Fold:
 class Splitter:
     """Splits any rows of one table by its time, its groups, or its repeated rows."""
 
-    def __init__(self, table: Table, seed: int) -> None:
+    def __init__(self, table: Table, seed: int, repeats_together: bool = True) -> None:
         self._table, self._seed = table, seed
         if table.times is not None:
             self._keys, self.rule = table.times, "by time"
         elif table.groups is not None:
             self._keys, self.rule = table.groups, "by group"
-        elif (repeats := unnatural_repeats(table.features)) is not None:
+        elif repeats_together and (repeats := unnatural_repeats(table.features)) is not None:
             self._keys, self.rule = repeats, "at random, identical rows together"
         else:
             self._keys, self.rule = np.arange(len(table)), "at random"

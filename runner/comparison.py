@@ -40,8 +40,10 @@ class Comparison:
     def plan(cls, whole: Table, question: Question, budget: Budget) -> Self:
         """Cap the table, split it, and set aside what does not apply."""
         table = cap_rows(whole, budget.max_rows, budget.seed).check()
-        splitter = Splitter(table, budget.seed)
-        if table.source_folds and (budget.source_folds or len(table.source_folds) == budget.folds):
+        given = bool(table.source_folds) and (budget.source_folds or len(table.source_folds) == budget.folds)
+        # Given folds let repeated rows straddle a split. Validation must too, or it tunes for another task.
+        splitter = Splitter(table, budget.seed, repeats_together=not given)
+        if given:
             splits, rule = list(table.source_folds), "independent draws" if table.truth else "OpenML's folds"
         else:
             splits, rule = (splitter.split(np.arange(len(table)), budget.folds), f"seeded folds, {splitter.rule}")

@@ -5,6 +5,7 @@ import pytest
 import xgboost
 
 from benchmarks.datasets.files.schema import infer_schema
+from benchmarks.datasets.table import Split
 from benchmarks.metrics import get_metric
 from benchmarks.objectives import get_objective
 from benchmarks.objectives.custom import CustomObjective
@@ -111,6 +112,15 @@ def test_a_hand_written_squared_error_is_the_built_in_one(weights):
 )
 def test_a_bad_objective_fails_with_its_reason(function, reason):
     assert reason in first_search(plan(objectives=[custom(function)])).reason
+
+
+def test_validation_treats_repeated_rows_as_the_outer_folds_do():
+    table, rows = make_table().take(np.arange(300) % 150), np.arange(300)
+    given = tuple(Split(rows[rows % 4 != fold], rows[rows % 4 == fold]) for fold in range(4))
+    for source_folds in (False, True):
+        fold = plan(replace(table, source_folds=given), source_folds=source_folds).folds[0]
+        straddles = [bool(set(table.rows[each.train]) & set(table.rows[each.test])) for each in (fold, *fold.inner)]
+        assert set(straddles) == {source_folds}
 
 
 def test_an_xgboost_error_reads_the_same_on_every_fold():
