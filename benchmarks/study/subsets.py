@@ -74,9 +74,8 @@ def _over_all_rows(found: Contrast, tally: Tally) -> Contrast:
     """A mean of log ratios gives a fold with a rare, huge error no more say than any other. This does."""
     dataset, power = found.dataset, 2 if tally.metric == "rmse" else 1
     sides = [dataset.strategy(name, tally.metric) for name in (tally.side, tally.baseline)]
-    ours, theirs = (
-        sum(each.test_rows * (side[each.fold] or 0) ** power for each in dataset.summary.folds) for side in sides
-    )
+    folds = [each for each in dataset.summary.folds if all(each.fold in side for side in sides)]
+    ours, theirs = (sum(each.test_rows * (side[each.fold] or 0) ** power for each in folds) for side in sides)
     return replace(found, ratio=Ratio(log_ratio(ours, theirs) / power))
 
 
