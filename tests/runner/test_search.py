@@ -124,9 +124,9 @@ def test_validation_treats_repeated_rows_as_the_outer_folds_do():
 
 
 def test_an_xgboost_error_reads_the_same_on_every_fold():
-    broken = custom(lambda y, p: xgboost.Booster({"objective": "none such"}).save_config())
+    broken = custom(lambda y, p: xgboost.DMatrix(np.ones((1, 1)), label=[np.nan]))
     reason = first_search(plan(objectives=[broken])).reason
-    assert reason.startswith("XGBoostError: Unknown objective") and "[bt]" not in reason
+    assert reason.startswith("XGBoostError: Check failed") and "[bt]" not in reason
 
 
 def test_what_does_not_apply_is_set_aside_with_its_reason():
