@@ -1,7 +1,7 @@
 """One side against another: on a dataset's folds, then across datasets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -110,10 +110,17 @@ def tally_strategies(group: Group, strategy: str, baseline: str, metric: str, ti
     return Tally(strategy, baseline, metric, [each for each in found if each], tie)
 
 
+def tally_scores(
+    side: str, baseline: str, metric: str, pairs: Iterable[tuple[Dataset, Scores, Scores]], tie: float
+) -> Tally:
+    """Any scores against any others, on every dataset where they share a fold."""
+    return Tally(side, baseline, metric, [each for pair in pairs if (each := contrast(*pair, tie))], tie)
+
+
 def tally_cells(group: Group, cell: Cell, baseline: Cell, metric: str, tie: float) -> Tally:
     """One cell against another, on every dataset that has both."""
-    found = (contrast(each, each.cell(cell, metric), each.cell(baseline, metric), tie) for each in group.datasets)
-    return Tally(" tuned on ".join(cell), " tuned on ".join(baseline), metric, [each for each in found if each], tie)
+    pairs = ((each, each.cell(cell, metric), each.cell(baseline, metric)) for each in group.datasets)
+    return tally_scores(" tuned on ".join(cell), " tuned on ".join(baseline), metric, pairs, tie)
 
 
 def tested(family: Sequence[Tally]) -> list[Tally]:

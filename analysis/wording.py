@@ -1,7 +1,8 @@
 """Numbers and comparisons in words."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from analysis.contrasts import Contrast, Tally
 from analysis.statistics import Call, Ratio
@@ -66,6 +67,15 @@ def p_value(value: float) -> str:
 def names(some: Sequence[str], most: int = 12) -> str:
     """A list of names, cut short."""
     return ", ".join(some[:most]) + (f" and {len(some) - most} more" if len(some) > most else "") or "none"
+
+
+def votes(some: Iterable[str]) -> str:
+    """Names with their counts, commonest first.
+
+    >>> votes(["gamma", "normal", "normal"])
+    'normal 2, gamma 1'
+    """
+    return ", ".join(f"{name} {count}" for name, count in Counter(some).most_common())
 
 
 def finding(tally: Tally, side: str, baseline: str) -> str:

@@ -26,8 +26,7 @@ def dataset_page(dataset: Dataset, painter: ResidualPainter, tie: float) -> list
         )
     ]
     if diagnosis := dataset.diagnosis:
-        votes = Counter(each.distribution for each in dataset.diagnoses.values())
-        by_fold = f"By fold: {', '.join(f'{name} {count}' for name, count in votes.most_common())}."
+        by_fold = f"By fold: {wording.votes(each.distribution for each in dataset.diagnoses.values())}."
         blocks += [Text(" ".join([*diagnosis_sentences(diagnosis), by_fold])), painter.draw(dataset.name, diagnosis)]
     blocks += _strategies(dataset, tie) + _objectives(dataset)
     if remarks := [*(f"Warning: {each}" for each in summary.warnings), *summary.notes]:

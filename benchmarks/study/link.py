@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from analysis import wording
-from analysis.contrasts import Tally, contrast, fixed_comparisons
+from analysis.contrasts import Tally, fixed_comparisons, tally_scores
 from analysis.document import Block, Table, Text
 from analysis.results import DEFAULT_CELL, Dataset
 from benchmarks.objectives import Link, get_objective
@@ -47,8 +47,5 @@ def _wrong_noise(datasets: list[Dataset]) -> Tally:
     def wrong(dataset: Dataset) -> str:
         return "poisson" if dataset.summary.synthetic and dataset.summary.synthetic.noise == "tweedie" else "tweedie"
 
-    found = (
-        contrast(each, each.cell((wrong(each), "rmse"), "rmse"), each.cell(DEFAULT_CELL, "rmse"), TIE)
-        for each in datasets
-    )
-    return Tally("wrong noise", "default", "rmse", [each for each in found if each], TIE)
+    pairs = ((each, each.cell((wrong(each), "rmse"), "rmse"), each.cell(DEFAULT_CELL, "rmse")) for each in datasets)
+    return tally_scores("wrong noise", "default", "rmse", pairs, TIE)

@@ -1,6 +1,5 @@
 """The fixed comparisons table by table, and again on some of the tables."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
@@ -85,8 +84,7 @@ def _kind(dataset: Dataset) -> str:
 
 
 def _prescriptions(dataset: Dataset) -> str:
-    votes = Counter(each.objective for each in dataset.diagnoses.values())
-    return ", ".join(f"{name} {count}" for name, count in votes.most_common())
+    return wording.votes(each.objective for each in dataset.diagnoses.values())
 
 
 def _short(found: Contrast | None) -> str:

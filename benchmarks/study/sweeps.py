@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
-from analysis.contrasts import Tally, contrast
+from analysis.contrasts import Tally, tally_scores
 from analysis.read import read_results
 from analysis.results import Dataset, Results, Scores
 from benchmarks.errors import InputError
@@ -55,8 +55,8 @@ class Study:
     def tally(self, side: Side, baseline: Side, metric: str, names: Sequence[str]) -> Tally:
         """One side against another on these real tables."""
         datasets = [each for each in self.regression.datasets if each.name in names]
-        found = (contrast(each, side[each.name], baseline[each.name], TIE) for each in datasets)
-        return Tally("side", "baseline", metric, [each for each in found if each], TIE)
+        pairs = ((each, side[each.name], baseline[each.name]) for each in datasets)
+        return tally_scores("side", "baseline", metric, pairs, TIE)
 
     @staticmethod
     def _rows(results: Results, dataset: Dataset) -> tuple[object, ...]:
