@@ -16,7 +16,7 @@ test-services test-examples test-long: test-%: $(READY)
 	$(BIN)/pytest -m $* $(ARGS)
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(BIN)/python -m perf $(ARGS)
 
 STUDY := --preset standard $(ARGS) --suite
 INDEPENDENT := birth_weight,college_gpa,biomass,hotel_rates,ames,wage,doctor_visits,articles,medical_spending,tobacco_share
@@ -28,7 +28,7 @@ study: $(READY)
 	$(BIN)/python -m runner $(STUDY) docs/results/independent.yaml --datasets $(INDEPENDENT)
 	$(BIN)/python -m runner $(STUDY) docs/results/longer.yaml --datasets $(LONGER)
 	$(MAKE) run VENV=.venv/3.13 PYTHON=python3.13 ARGS="$(STUDY) docs/results/newest_xgboost.yaml"
-	$(BIN)/python -m benchmarks.study
+	$(BIN)/python -m analysis.study
 
 lint: $(READY)
 	$(BIN)/ruff check .

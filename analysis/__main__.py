@@ -1,7 +1,7 @@
 """`python -m analysis` is `lossbench report`."""
 
 from analysis.command import report
-from benchmarks.terminal import run_command
+from analysis.terminal import run_command
 
 if __name__ == "__main__":
     run_command(report, "python -m analysis")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from benchmarks import store, terminal
-from benchmarks.wording import TIE
+from analysis import store, terminal
+from analysis.numbers import TIE
 
 
 def report(
@@ -20,8 +20,8 @@ def report(
 ) -> None:
     """Write the report from what MLflow holds."""
     from analysis.read import read_results
-    from analysis.report import write_report
-    from analysis.terminal import print_results
+    from analysis.report.pages import write_report
+    from analysis.report.terminal import print_results
 
     results = read_results(store.tracking_uri(tracking_uri), experiment)
     page = write_report(results, out or terminal.report_folder(results.experiment), predictions=predictions, tie=tie)

@@ -16,8 +16,8 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy.exc import SQLAlchemyError
 
+from analysis import store
 from analysis.results import Cell, Dataset, Results, Scores
-from benchmarks import store
 from benchmarks.errors import InputError, unknown_name
 from benchmarks.summaries import ALL_ROWS, DatasetSummary, Manifest
 

@@ -1,53 +1,65 @@
-"""Results in the terminal."""
+"""What every command shares: its console, its exit statuses, and how it shows an error."""
 
+import atexit
+import gc
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import typer
 from rich.console import Console
-from rich.table import Table
 
-from analysis import wording
-from analysis.results import Dataset, Group, Results, mean_score
-from analysis.sections import answer, gaps
-from analysis.statistics import log_ratio
+from analysis.store import redact
+from benchmarks.errors import InputError, StoreError
 
-_COLUMN_WIDTH = 31
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
-def print_results(results: Results, console: Console, tie: float) -> None:
-    """The winners, what is missing or failed, and then the answer."""
-    for group in results.groups:
-        if not group.datasets[0].summary.verdict:
-            _print_winners(group, console)
-    for label, lines in (("Missing", gaps.missing(results)), ("Failed", gaps.failed(results))):
-        for line in lines:
-            console.print(f"{label}: {line}", style="yellow", soft_wrap=True)
-    for group in results.groups:
-        headline, *rest = answer.findings(group, tie)
-        console.print(f"\n{headline}", style="bold", soft_wrap=True)
-        for sentence in rest:
-            console.print(f"  {sentence}", soft_wrap=True)
-    console.print(f"\n{answer.scope(results)}", soft_wrap=True)
+def console(stderr: bool = False) -> Console:
+    """A console on which users' text is never markup."""
+    plain = not (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=120 if plain else None)
 
 
-def _print_winners(group: Group, console: Console) -> None:
-    console.print(
-        "\nWinners: the objective of the best cell on test rows (an oracle bound, not advice), "
-        "and its loss against matched.",
-        style="bold",
+def say(message: str, style: str | None = None) -> None:
+    """Tell the user how things are going, on standard error and without breaking lines."""
+    console(stderr=True).print(message, style=style, soft_wrap=True)
+
+
+def report_folder(experiment: str) -> Path:
+    """Where an experiment's report goes unless told otherwise."""
+    return Path("reports", re.sub(r"[^\w.-]+", "_", experiment).strip(".") or "report")
+
+
+def new_app() -> typer.Typer:
+    """An application with plain help, which is quicker to load than rich's."""
+    return typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    across = max(1, (console.width - max(len(each.name) for each in group.datasets) - 2) // _COLUMN_WIDTH)
-    for start in range(0, len(group.metrics), across):
-        metrics = group.metrics[start : start + across]
-        table = Table("dataset", *metrics, box=None, pad_edge=False)
-        for dataset in group.datasets:
-            table.add_row(dataset.name, *(_winner(dataset, metric) for metric in metrics))
-        console.print(table)
-        console.print()
 
 
-def _winner(dataset: Dataset, metric: str) -> str:
-    if metric in dataset.summary.not_applicable:
-        return "does not apply"
-    means = {cell: mean for cell, mean in dataset.cell_means(metric).items() if mean is not None}
-    if not means:
-        return "no result"
-    best, matched = min(means, key=means.__getitem__), mean_score(dataset.strategy("matched", metric))
-    return best[0] if matched is None else f"{best[0]} {wording.change(log_ratio(means[best], matched))}"
+def run_command(command: Callable[..., None], name: str) -> None:
+    """Run one command as a program."""
+    app = new_app()
+    app.command()(command)
+    run_app(app, name)
+
+
+def run_app(app: typer.Typer, name: str) -> None:
+    """Run a program, turning the errors that users can cure into a message and an exit status."""
+    # Imports and MLflow's searches make millions of objects that live on; collecting often doubles their time.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    try:
+        app(prog_name=name)
+    except InputError as error:
+        say(f"Error: {redact(str(error))}", "red")
+        sys.exit(BAD_INPUT)
+    except (StoreError, OSError) as error:
+        say(f"Error: {redact(str(error))} Finished work is kept; put that right and run the same command.", "red")
+        sys.exit(FAILED)

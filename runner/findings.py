@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from benchmarks import store, weighted
+from analysis import store
+from benchmarks import weighted
 from benchmarks.metrics import Metric
 from benchmarks.records import Diagnosis, Failure, SearchRecord
 from benchmarks.splits import Fold
@@ -18,9 +19,9 @@ from benchmarks.summaries import (
     Synthetic,
     Verdict,
 )
-from benchmarks.verdict import give_verdict
-from runner.comparison import Comparison
-from runner.units import Result
+from runner.execute.tasks import Result
+from runner.plan.comparison import Comparison
+from runner.verdict import give_verdict
 
 
 class Findings:

@@ -14,7 +14,7 @@ import pandas as pd
 import psutil
 from mlflow import MlflowClient
 
-from benchmarks import store
+from analysis import store
 from tests.tables import make_frame
 
 ROOT = Path(__file__).parents[1]

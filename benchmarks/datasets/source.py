@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, ConfigDict
 
 if TYPE_CHECKING:
-    from benchmarks.datasets.openml_client import OpenMLClient
+    from benchmarks.datasets.openml.client import OpenMLClient
     from benchmarks.datasets.table import Table
 
 

@@ -2,7 +2,7 @@
 
 from benchmarks.datasets.files.source import FileSource
 from benchmarks.datasets.noise_source import NoiseSource
-from benchmarks.datasets.openml_source import OpenMLDataset, OpenMLSuite, OpenMLTask
+from benchmarks.datasets.openml.source import OpenMLDataset, OpenMLSuite, OpenMLTask
 from benchmarks.datasets.rdatasets_source import RdatasetsSource
 from benchmarks.datasets.source import Source
 

@@ -55,6 +55,9 @@ class Table:
     """Integer codes."""
     times: np.ndarray | None = None
     """Integer ranks; rows of one moment share a rank."""
+    time_name: str | None = None
+    """The column that `times` came from. It is among the features unless it was dropped."""
+    exposure_name: str | None = None
     monotone: dict[str, int] = field(default_factory=dict)
     """+1 or -1 per constrained feature."""
     source_folds: tuple[Split, ...] = ()

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import cast
 
+from analysis import terminal
 from analysis.command import report
-from benchmarks import terminal
 from runner.cli.diagnose import diagnose
 from runner.cli.listing import list_names
 from runner.cli.predict import predict

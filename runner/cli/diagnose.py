@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from benchmarks import terminal
+from analysis import terminal
 from runner.cli import options
 
 
@@ -32,8 +32,8 @@ def diagnose(
 
     import numpy as np
 
-    from analysis.report import write_diagnosis
-    from analysis.sections.diagnosis import diagnosis_sentences
+    from analysis.report.pages import write_diagnosis
+    from analysis.report.sections.diagnosis import diagnosis_sentences
     from benchmarks import diagnosis
 
     found = diagnosis.diagnose(table, np.arange(len(table)), seed=0)

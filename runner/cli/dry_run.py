@@ -2,10 +2,10 @@
 
 from rich.table import Table
 
-from benchmarks import terminal
+from analysis import terminal
 from runner.cli.progress import duration
-from runner.estimate import estimate_seconds
-from runner.plan import Plan
+from runner.plan.effort import estimate_seconds
+from runner.plan.suite import Plan
 
 
 def print_plan(plan: Plan, experiment: str, cores: int) -> None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from analysis.terminal import say
 from benchmarks.errors import InputError
-from benchmarks.terminal import say
 
 if TYPE_CHECKING:
     from benchmarks.datasets.files.source import FileSource

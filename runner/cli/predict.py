@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from analysis.terminal import say
 from benchmarks.errors import InputError
-from benchmarks.terminal import say
 from runner.cli import options
 
 
@@ -25,8 +25,8 @@ def predict(
     reading = options.file_source({**locals(), "target": "none"}).options
 
     from benchmarks.datasets.files.schema import read_for_prediction
-    from runner.model import DATA_FOLDER, Model
-    from runner.predictions_file import check_format, write_predictions
+    from runner.model.predictions_file import check_format, write_predictions
+    from runner.model.predictor import DATA_FOLDER, Model
 
     check_format(out)
     if out.exists() and data.exists() and out.samefile(data):

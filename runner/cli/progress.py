@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
-from benchmarks import terminal
-from runner.comparison import Comparison
-from runner.estimate import effort
-from runner.units import Unit
+from analysis import terminal
+from runner.execute.tasks import Unit
+from runner.plan.comparison import Comparison
+from runner.plan.effort import effort
 
 _SECONDS_BETWEEN_LINES = 15
 

@@ -9,13 +9,13 @@ from typing import Any, Self
 
 from platformdirs import user_cache_path
 
-from benchmarks import store, terminal
+from analysis import store, terminal
 from benchmarks.datasets.files.source import FileSource
 from benchmarks.errors import InputError, unknown_name
 from configs.load import load_settings
 from configs.models import Custom, Settings
 from runner.cli import options
-from runner.question import ADVICE_STRATEGIES, Question, pose
+from runner.plan.question import ADVICE_STRATEGIES, Question, pose
 
 
 @dataclass(frozen=True)

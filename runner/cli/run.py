@@ -62,6 +62,6 @@ def run(
     from runner.cli.request import Request
 
     request = Request.of(flags)  # a typo is refused before the heavy imports
-    from runner.cli.carry_out import carry_out
+    from runner.cli.execute import carry_out
 
     raise SystemExit(carry_out(request))

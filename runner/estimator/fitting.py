@@ -11,14 +11,14 @@ from benchmarks.datasets.files.schema import Schema
 from benchmarks.records import Diagnosis, Failure
 from benchmarks.strategies import STRATEGIES, Choice, Evidence
 from benchmarks.summaries import ALL_ROWS
-from benchmarks.verdict import member_params
-from runner.comparison import Comparison
+from runner.execute.pools import share_cores
+from runner.execute.tasks import Result, run_unit
 from runner.findings import Findings
-from runner.model import Model
-from runner.pools import share_cores
-from runner.refit import refit
+from runner.model.predictor import Model
+from runner.model.refit import refit
+from runner.plan.comparison import Comparison
 from runner.tune.search import Kept
-from runner.units import Result, run_unit
+from runner.verdict import member_params
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,12 @@ from benchmarks.objectives import get_objective
 from benchmarks.user_code import UserFunction
 from configs.load import checked, load_settings
 from configs.models import Budget
-from runner.comparison import Comparison, applicable
-from runner.estimate import affordable_rounds
 from runner.estimator import fitting
 from runner.estimator.rows import as_frame, as_table, validation_fold
-from runner.pools import core_count
-from runner.question import ADVICE_STRATEGIES, Advice, Question, usual_objectives
+from runner.execute.pools import core_count
+from runner.plan.comparison import Comparison, applicable
+from runner.plan.effort import affordable_rounds
+from runner.plan.question import ADVICE_STRATEGIES, Advice, Question, usual_objectives
 
 _TRIALS_AGAINST_THE_CLOCK = 1_000
 

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks import store, weighted
+from analysis import store
+from benchmarks import weighted
 from benchmarks.records import CellFold
 from benchmarks.splits import Fold
 from benchmarks.summaries import CellScores
-from runner.comparison import Comparison
+from runner.plan.comparison import Comparison
 
 _ARRAYS = {"validation": store.VALIDATION_FILE, "test": store.PREDICTIONS_FILE}
 _COLUMNS = {"plain": "y_pred", "recentred": "y_pred_recentred"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-from benchmarks import store
+from analysis import store
 
 _ARTIFACT_COLUMNS = {"experiments": "artifact_location", "runs": "artifact_uri"}
 

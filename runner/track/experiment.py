@@ -16,11 +16,11 @@ from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy.exc import SQLAlchemyError
 
-from benchmarks import store
+from analysis import store
+from analysis.store import FINISHED, RUNNING
 from benchmarks.datasets.table import Table
 from benchmarks.errors import InputError
-from benchmarks.store import FINISHED, RUNNING
-from runner.identity import identity
+from runner.plan.identity import identity
 from runner.track import embedded
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks import store
-from runner.comparison import Comparison
-from runner.export import export
-from runner.model import Model
+from analysis import store
+from runner.model.export import export
+from runner.model.predictor import Model
+from runner.plan.comparison import Comparison
 from runner.track.experiment import Entry, Experiment
 
 EXPERIMENT = "LossSearchRegressor"

@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks import store
+from analysis import store
+from analysis.store import FAILED, FINISHED, KILLED
 from benchmarks.records import Record, SearchRecord
-from benchmarks.store import FAILED, FINISHED, KILLED
 from benchmarks.summaries import DatasetSummary, FailedUnit, Manifest
-from runner.comparison import Comparison
+from runner.execute.tasks import Result
 from runner.findings import Findings
+from runner.plan.comparison import Comparison
 from runner.track.cells import cell_metrics, read_cell, write_cell
 from runner.track.experiment import Entry, Experiment
-from runner.units import Result
 
 _TAGGED_VERSIONS = ("lossbench", "engine", "xgboost", "optuna", "python")
 """The plan holds the rest."""

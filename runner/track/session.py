@@ -6,11 +6,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from benchmarks import store
+from analysis import store
 from benchmarks.errors import StoreError
 from benchmarks.summaries import Manifest
-from runner.identity import identity
-from runner.spool import Spool
+from runner.execute.spool import Spool
+from runner.plan.identity import identity
 from runner.track.experiment import Experiment
 from runner.track.ledger import Ledger
 

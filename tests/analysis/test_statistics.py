@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.contrasts import fixed_comparisons, strategy_contrast
 from analysis.results import Group
-from analysis.rule import find_rule
-from analysis.statistics import Call, Ratio, average_ranks, holm, log_ratio, variation_shares, wilcoxon
+from analysis.statistics.contrasts import fixed_comparisons, strategy_contrast
+from analysis.statistics.ratios import Call, Ratio, average_ranks, holm, log_ratio, variation_shares, wilcoxon
+from analysis.statistics.rule import find_rule
 from tests.analysis.simulated import dataset, group
 
 LOGS = np.random.default_rng(0).normal(-0.02, 0.05, 12)

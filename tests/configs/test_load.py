@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.errors import InputError
 from configs.load import load_settings, presets, suite_files
-from runner.question import pose
+from runner.plan.question import pose
 
 
 def load(tmp_path, text, preset="quick", **flags):

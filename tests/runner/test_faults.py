@@ -12,7 +12,7 @@ from functools import partial
 import psutil
 import pytest
 
-from benchmarks import store
+from analysis import store
 from tests.commands import BIN, UNITS, finish, free_port, kill_tree, service, units_run, wait_until
 
 OBJECTIVES = "[squared_error, absolute_error, pseudo_huber, poisson]"

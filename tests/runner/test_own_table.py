@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis import store
 from analysis.read import read_results
-from benchmarks import store
 from tests.commands import units_run
 from tests.tables import make_frame
 

@@ -11,13 +11,13 @@ from benchmarks.objectives import get_objective
 from benchmarks.objectives.custom import CustomObjective
 from benchmarks.strategies import STRATEGIES
 from benchmarks.user_code import UserFunction
-from benchmarks.verdict import member_params
 from examples.my_losses import my_squared_error
-from runner.comparison import Comparison
+from runner.execute.tasks import run_unit
 from runner.findings import Findings
-from runner.question import Advice, Question
-from runner.refit import refit
-from runner.units import run_unit
+from runner.model.refit import refit
+from runner.plan.comparison import Comparison
+from runner.plan.question import Advice, Question
+from runner.verdict import member_params
 from tests.tables import TINY, make_table
 
 METRICS = (get_metric("mae"), get_metric("rmse"))

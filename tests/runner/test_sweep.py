@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import store
+from analysis import store
 from tests.benchmarks.test_metrics import REFERENCES
 from tests.commands import UNITS, free_port, units_run
 from tests.openml_server import OpenMLServer

@@ -87,6 +87,8 @@ class Loader:
             exposure=exposure,
             groups=groups,
             times=None if time is None else np.unique(time.values[self.keep], return_inverse=True)[1],
+            time_name=None if time is None else time.column.name,
+            exposure_name=self.names[self.roles[EXPOSURE]] if EXPOSURE in self.roles else None,
             monotone={self.names[i]: sign for i, sign in self.monotone.items() if self.names[i] in features},
             notes=(*self.notes, *notes),
             warnings=tuple(self.warnings),

@@ -12,8 +12,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from benchmarks.datasets.openml_client import OpenMLClient
-from benchmarks.datasets.openml_source import OpenMLDataset, OpenMLSuite, OpenMLTask
+from benchmarks.datasets.openml.client import OpenMLClient
+from benchmarks.datasets.openml.source import OpenMLDataset, OpenMLSuite, OpenMLTask
 from benchmarks.datasets.source import LoadContext
 from benchmarks.errors import DatasetUnavailable, InputError
 from tests.openml_server import SUITE_ID, Fault, OpenMLServer, error
@@ -289,8 +289,9 @@ def test_a_slow_download_finishes_and_a_silent_one_does_not(server, tmp_path):
 SCRIPT = """
 import sys
 from pathlib import Path
-from benchmarks.datasets import openml_source, rdatasets_source
-from benchmarks.datasets.openml_client import OpenMLClient
+from benchmarks.datasets import rdatasets_source
+from benchmarks.datasets.openml import source as openml_source
+from benchmarks.datasets.openml.client import OpenMLClient
 from benchmarks.datasets.source import LoadContext
 
 with OpenMLClient(sys.argv[1], Path(sys.argv[2]), offline=False) as client:

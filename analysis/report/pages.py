@@ -1,0 +1,83 @@
+"""Putting the report together."""
+
+from pathlib import Path
+
+from analysis.report.document import Block, Bullets, Figures, Section, Text
+from analysis.report.figures.canvas import style
+from analysis.report.figures.ratios import draw_tallies
+from analysis.report.figures.residuals import ResidualPainter
+from analysis.report.render import write_page
+from analysis.report.sections import answer
+from analysis.report.sections.cells import cells_section
+from analysis.report.sections.claim import claim_section
+from analysis.report.sections.dataset import advice_table, dataset_page
+from analysis.report.sections.diagnosis import diagnosis_page
+from analysis.report.sections.gaps import gaps_section, method_section
+from analysis.report.sections.strategies import exploratory_section, fixed_section
+from analysis.report.sections.truth import truth_section
+from analysis.report.sections.when import when_section
+from analysis.report.tables import write_predictions, write_tables
+from analysis.results import Results
+from analysis.statistics.contrasts import fixed_comparisons
+from benchmarks.records import Diagnosis
+from benchmarks.summaries import Verdict
+
+_ACROSS_DATASETS = {
+    "The fixed comparisons": fixed_section,
+    "Against the known truth": truth_section,
+    "Every strategy": exploratory_section,
+    "Objective or tuning metric?": cells_section,
+    "When the estimation loss wins": when_section,
+    "The 30% claim": claim_section,
+}
+
+
+def write_report(results: Results, folder: Path, *, predictions: bool, tie: float) -> Path:
+    """Write the report folder, and return its page."""
+    verdict = results.datasets[0].summary.verdict if results.datasets else None
+    with style():
+        title, blocks = _on_one_table(results, verdict, tie) if verdict else _on_a_suite(results, tie)
+    closing = [
+        Section("Missing, failed or does not apply", gaps_section(results)),
+        Section("Method", method_section(results)),
+    ]
+    page = write_page(Section(title, [Text(answer.scope(results), note=True), *blocks, *closing]), folder, "report")
+    write_tables(results, folder)
+    write_predictions(results, folder, predictions)
+    return page
+
+
+def write_diagnosis(name: str, diagnosis: Diagnosis, folder: Path) -> Path:
+    """Write one table's diagnosis, and return its page."""
+    with style():
+        return write_page(Section(f"The residuals of {name}", diagnosis_page(name, diagnosis)), folder, "diagnosis")
+
+
+def _on_one_table(results: Results, verdict: Verdict, tie: float) -> tuple[str, list[Block]]:
+    (dataset,) = results.datasets
+    return f"Which loss to train on for {dataset.name}", [
+        Bullets(verdict.sentences, findings=True),
+        *(Text(f"Warning: {each}") for each in dataset.summary.warnings),
+        Section("The table, its residuals and every strategy", dataset_page(dataset, ResidualPainter(), tie)),
+        Section("The advice's parameters", advice_table(verdict)),
+        Section("Objective or tuning metric?", cells_section(results.groups[0], tie)),
+    ]
+
+
+def _on_a_suite(results: Results, tie: float) -> tuple[str, list[Block]]:
+    blocks: list[Block] = []
+    for group in results.groups:
+        blocks.append(Bullets(answer.findings(group, tie), findings=True))
+        if fixed := fixed_comparisons(group, tie):
+            blocks.append(Figures([draw_tallies(f"Against the metric's own objective: {group.kind} tables", fixed)]))
+    for group in results.groups:
+        suffix = f" ({group.kind})" if len(results.groups) > 1 else ""
+        blocks += [
+            Section(title + suffix, found) for title, build in _ACROSS_DATASETS.items() if (found := build(group, tie))
+        ]
+    painter = ResidualPainter()
+    pages = [
+        Section(each.name, dataset_page(each, painter, tie), folded=len(results.datasets) > 1)
+        for each in results.datasets
+    ]
+    return "Does the estimation loss beat the business metric?", [*blocks, Section("Each dataset", pages)]

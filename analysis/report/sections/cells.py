@@ -1,0 +1,80 @@
+"""The objective x tuning metric heat maps, and which of the two matters."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.numbers import counted
+from analysis.report.document import Block, Figure, Figures, Table, Text
+from analysis.report.figures.grids import draw_ratios
+from analysis.results import DEFAULT_CELL, Cell, Group
+from analysis.statistics.ratios import log_ratio, variation_shares
+
+_OFF_CENTRE = ("quantile:", "pinball:", "relative_absolute_error", "mape", "cost")
+
+Means = dict[Cell, float | None]
+
+
+def cells_section(group: Group, tie: float) -> list[Block]:
+    """A heat map per business metric, and the shares of variation."""
+    figures, rows = [], []
+    for metric in group.metrics:
+        tables = [means for dataset in group.datasets if (means := dataset.cell_means(metric))]
+        if figure := _heat_map(metric, tables):
+            figures.append(figure)
+            central = [{cell: mean for cell, mean in each.items() if _central(cell)} for each in tables]
+            rows.append((metric, *_shares(tables), *_shares(central)))
+    if not figures:
+        return []
+    parts = ("objective", "tuning metric", "both")
+    return [
+        Text(
+            "Exploratory. Rows are objectives and columns tuning metrics. A square is the geometric mean of the loss "
+            "ratio to the reference cell, over the tables where it applies (in brackets, if fewer); "
+            "blue is better. † marks a cell that failed on some table."
+        ),
+        Figures(figures),
+        Text(
+            "The share of the variation in log loss between a table's cells that each choice explains, averaged over "
+            "tables. The central columns leave out the quantile and relative losses, which aim away from the centre "
+            "of the target and so dominate the first three."
+        ),
+        Table(("business metric", *parts, *(f"central: {part}" for part in parts)), rows),
+    ]
+
+
+def _central(cell: Cell) -> bool:
+    return not any(name.startswith(_OFF_CENTRE) for name in cell)
+
+
+def _heat_map(metric: str, tables: list[Means]) -> Figure | None:
+    widest = sorted(tables, key=len, reverse=True)
+    cells = list(dict.fromkeys(cell for means in widest for cell in means))
+    usable = {cell: sum(means.get(cell) is not None for means in tables) for cell in [DEFAULT_CELL, *cells]}
+    reference = max(usable, key=usable.__getitem__)
+    if not usable[reference]:
+        return None
+    objectives, tuned = (list(dict.fromkeys(cell[side] for cell in cells)) for side in (0, 1))
+    logs = np.full((len(objectives), len(tuned)), np.nan)
+    failed, counts = np.zeros(logs.shape, bool), np.zeros(logs.shape, int)
+    for cell in cells:
+        square = objectives.index(cell[0]), tuned.index(cell[1])
+        pairs = [(means[cell], means.get(reference)) for means in tables if cell in means]
+        ratios = [log_ratio(ours, theirs) for ours, theirs in pairs if ours is not None and theirs is not None]
+        logs[square], counts[square] = np.mean(ratios or np.nan), len(ratios)
+        failed[square] = any(ours is None for ours, _ in pairs)
+    rows, columns = (
+        [
+            name if count == counts.max() else f"{name} ({count})"
+            for name, count in zip(names, counts.max(axis), strict=True)
+        ]
+        for names, axis in ((objectives, 1), (tuned, 0))
+    )
+    title = f"Judged by {metric}, on {counted(counts.max(), 'table')}\nagainst {' tuned on '.join(reference)}"
+    return draw_ratios(title, rows, columns, logs, failed)
+
+
+def _shares(tables: list[Means]) -> list[str]:
+    grids = [pd.Series(means, dtype=float).unstack().dropna().to_numpy() for means in tables if means]
+    found = [variation_shares(np.log(grid)) for grid in grids if min(grid.shape) > 1 and grid.min() > 0]
+    shares = [each for each in found if each is not None]
+    return [f"{share:.0%}" for share in np.mean(shares, axis=0)] if shares else [""] * 3

@@ -1,0 +1,71 @@
+"""What is missing, failed or does not apply, and how the results were made."""
+
+from collections import defaultdict
+
+from analysis.numbers import counted
+from analysis.report.document import Block, Bullets, Section, Table, Text
+from analysis.results import Results
+from benchmarks.summaries import ALL_ROWS
+
+
+def missing(results: Results) -> list[str]:
+    """Datasets that could not be had, by reason; then work that is not done."""
+    by_reason = defaultdict(list)
+    for name, reason in results.manifest.missing.items():
+        by_reason[reason].append(name)
+    complete = {each.name for each in results.datasets if each.summary.complete}
+    if unfinished := [name for name in results.manifest.datasets if name not in complete]:
+        by_reason["Not finished; the same command resumes."] = unfinished
+    if thinned := [each.name for each in results.datasets if len(each.cells) < len(each.summary.cells)]:
+        by_reason["Some cells' runs are gone from MLflow; the same command runs them again."] = thinned
+    return [f"{', '.join(names)}: {reason}" for reason, names in by_reason.items()]
+
+
+def failed(results: Results) -> list[str]:
+    """Failed fits; those of one objective that share a reason are listed together."""
+    folds = defaultdict(list)
+    for dataset in results.datasets:
+        for each in dataset.summary.failures:
+            folds[dataset.name, each.objective or "diagnosis", each.reason].append(
+                "all rows" if each.fold == ALL_ROWS else str(each.fold)
+            )
+    return [f"{name} / {what} (folds {', '.join(some)}): {reason}" for (name, what, reason), some in folds.items()]
+
+
+def gaps_section(results: Results) -> list[Block]:
+    """The three lists."""
+    excluded = [
+        f"{each.name}: {reason}" for each in results.datasets for reason in each.summary.not_applicable.values()
+    ]
+    blocks: list[Block] = [
+        Section(title, [Bullets(items)]) if items else Text(f"{title}: nothing.")
+        for title, items in (("Missing", missing(results)), ("Failed", failed(results)))
+    ]
+    blocks.sort(key=lambda block: isinstance(block, Section))
+    if excluded:
+        blocks.append(Section(f"Does not apply ({len(excluded)})", [Bullets(excluded)], folded=True))
+    return blocks
+
+
+def method_section(results: Results) -> list[Block]:
+    """The budget and versions, and the experiment's other plans."""
+    manifest = results.manifest
+    blocks: list[Block] = [
+        Text(
+            f"Experiment {results.experiment}: suite {manifest.suite}, preset {manifest.preset}. "
+            "Every objective had the "
+            "same folds and budget. Parameters, rounds and strategies were chosen on validation rows inside each outer "
+            "fold. The CSV files beside this page hold every score."
+        ),
+        Table(list(manifest.budget), [["none" if each is None else each for each in manifest.budget.values()]], 0),
+        Text(f"Versions: {', '.join(f'{name} {version}' for name, version in manifest.versions.items())}.", note=True),
+    ]
+    if others := results.other_plans:
+        blocks += [
+            Text(
+                f"This is the latest plan. Not shown: {counted(len(others), 'other')}. "
+                "Running one's command again makes it the latest."
+            ),
+            Bullets(others),
+        ]
+    return blocks

@@ -1,0 +1,140 @@
+"""One side against another: on a dataset's folds, then across datasets."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from analysis.results import Cell, Dataset, Group, Scores
+from analysis.statistics.ratios import LEVEL, Call, Ratio, holm, log_ratio, wilcoxon
+
+FIXED_PAIRS = (("prescribed", "matched"), ("recentred", "matched_recentred"))
+FIXED_METRICS = ("mae", "rmse")
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Two sides on the folds of one dataset that both have run."""
+
+    dataset: Dataset
+    call: Call
+    ratio: Ratio | None
+    """None where a fit failed."""
+    same: bool = False
+    """Whether both sides are one and the same model on every fold."""
+
+    @property
+    def signed(self) -> float:
+        """The log ratio, where a failed fit is worse than any other loss."""
+        failed = {Call.WIN: -math.inf, Call.LOSS: math.inf}
+        return self.ratio.log if self.ratio else failed.get(self.call, 0.0)
+
+
+def contrast(dataset: Dataset, scores: Scores, baseline: Scores, tie: float) -> Contrast | None:
+    """None where the two share no fold. The side with more failed fits loses."""
+    pairs = [(scores[fold], baseline[fold]) for fold in scores if fold in baseline]
+    if not pairs:
+        return None
+    logs = [log_ratio(ours, theirs) for ours, theirs in pairs if ours is not None and theirs is not None]
+    if len(logs) < len(pairs):
+        excess = sum((ours is None) - (theirs is None) for ours, theirs in pairs)
+        return Contrast(dataset, Call.LOSS if excess > 0 else Call.WIN if excess else Call.CANNOT_TELL, None)
+    ratio = Ratio.of(logs, dataset.overlap)
+    return Contrast(dataset, ratio.call(tie), ratio)
+
+
+def strategy_contrast(dataset: Dataset, strategy: str, baseline: str, metric: str, tie: float) -> Contrast | None:
+    """One strategy against another."""
+    found = contrast(dataset, dataset.strategy(strategy, metric), dataset.strategy(baseline, metric), tie)
+    ours, theirs = dataset.outcomes(strategy, metric), dataset.outcomes(baseline, metric)
+    same = all(ours[fold].members == theirs[fold].members for fold in ours if fold in theirs)
+    return found and replace(found, same=same)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One side against another on one business metric, across datasets."""
+
+    side: str
+    baseline: str
+    metric: str
+    contrasts: Sequence[Contrast]
+    tie: float
+    p_value: float = 1.0
+    """Wilcoxon's, after Holm's correction within its family."""
+
+    @cached_property
+    def differing(self) -> list[Contrast]:
+        """The datasets on which the two sides are not the same model."""
+        return [each for each in self.contrasts if not each.same]
+
+    def count(self, call: Call) -> int:
+        """How many of those have this call."""
+        return sum(each.call is call for each in self.differing)
+
+    @property
+    def failed(self) -> int:
+        """Datasets with a failed fit. They count in wins, losses and the test, but have no ratio."""
+        return sum(each.ratio is None for each in self.contrasts)
+
+    @cached_property
+    def ratio(self) -> Ratio | None:
+        """Over the datasets where the sides differ."""
+        return _pooled(self.differing)
+
+    @cached_property
+    def overall(self) -> Ratio | None:
+        """Over all datasets."""
+        return _pooled(self.contrasts)
+
+    @property
+    def call(self) -> Call:
+        """A win or a loss needs the interval and the corrected test to agree."""
+        if not self.differing:
+            return Call.TIE
+        if len(self.contrasts) == 1:
+            return self.contrasts[0].call
+        ratio = self.ratio
+        if ratio is None or len(self.differing) == 1:
+            return Call.CANNOT_TELL
+        call = ratio.call(self.tie)
+        if call is Call.TIE:
+            return Call.CANNOT_TELL if self.failed else call
+        against = sum(each.ratio is None and each.call is not call for each in self.differing)
+        return call if self.p_value < LEVEL and 2 * against < len(self.differing) else Call.CANNOT_TELL
+
+
+def tally_strategies(group: Group, strategy: str, baseline: str, metric: str, tie: float) -> Tally:
+    """One strategy against another, on every dataset that has both."""
+    found = (strategy_contrast(dataset, strategy, baseline, metric, tie) for dataset in group.datasets)
+    return Tally(strategy, baseline, metric, [each for each in found if each], tie)
+
+
+def tally_scores(
+    side: str, baseline: str, metric: str, pairs: Iterable[tuple[Dataset, Scores, Scores]], tie: float
+) -> Tally:
+    """Any scores against any others, on every dataset where they share a fold."""
+    return Tally(side, baseline, metric, [each for pair in pairs if (each := contrast(*pair, tie))], tie)
+
+
+def tally_cells(group: Group, cell: Cell, baseline: Cell, metric: str, tie: float) -> Tally:
+    """One cell against another, on every dataset that has both."""
+    pairs = ((each, each.cell(cell, metric), each.cell(baseline, metric)) for each in group.datasets)
+    return tally_scores(" tuned on ".join(cell), " tuned on ".join(baseline), metric, pairs, tie)
+
+
+def tested(family: Sequence[Tally]) -> list[Tally]:
+    """Those tallies that have a dataset, with p-values corrected for the whole family."""
+    family = [each for each in family if each.contrasts]
+    p_values = holm([wilcoxon([each.signed for each in tally.differing]) for tally in family])
+    return [replace(tally, p_value=p_value) for tally, p_value in zip(family, p_values, strict=True)]
+
+
+def fixed_comparisons(group: Group, tie: float) -> list[Tally]:
+    """The comparisons that were fixed before any data was seen."""
+    return tested([tally_strategies(group, *pair, metric, tie) for pair in FIXED_PAIRS for metric in FIXED_METRICS])
+
+
+def _pooled(contrasts: Sequence[Contrast]) -> Ratio | None:
+    ratios = [each.ratio for each in contrasts if each.ratio]
+    return Ratio.of([each.log for each in ratios]) if len(ratios) > 1 else next(iter(ratios), None)

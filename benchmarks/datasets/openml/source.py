@@ -1,0 +1,82 @@
+"""OpenML's tasks, datasets and suites, by id."""
+
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from pydantic import PositiveInt
+
+from benchmarks.datasets.source import LoadContext, Source
+from benchmarks.errors import InputError
+
+if TYPE_CHECKING:
+    from benchmarks.datasets.openml.cache import Entry
+    from benchmarks.datasets.table import Table
+
+
+class OpenMLTask(Source):
+    """`{openml_task: 361234}`: a regression task, with its target and folds."""
+
+    openml_task: PositiveInt
+
+    @property
+    def default_name(self) -> str:
+        return f"openml_task_{self.openml_task}"
+
+    def load(self, context: LoadContext) -> "Table":
+        entry = context.openml.get("task", self.openml_task)
+        source = f"OpenML {context.openml.server}, task {self.openml_task}, data {entry.meta['data_id']}"
+        return _table(entry, self.label, source, entry.meta["target"])
+
+
+class OpenMLDataset(Source):
+    """`{openml_dataset: 44956}`: a table with no folds, and by default the target that OpenML names."""
+
+    openml_dataset: PositiveInt
+    target: str | None = None
+    drop: tuple[str, ...] = ()
+
+    @property
+    def default_name(self) -> str:
+        return f"openml_dataset_{self.openml_dataset}"
+
+    def load(self, context: LoadContext) -> "Table":
+        entry = context.openml.get("dataset", self.openml_dataset)
+        target = self.target or entry.meta["target"]
+        if not target or (not self.target and "," in target):
+            raise InputError(
+                f"OpenML dataset {self.openml_dataset} has no single default target; name one with `target:`."
+            )
+        source = f"OpenML {context.openml.server}, data {self.openml_dataset}"
+        return _table(entry, self.label, source, target, self.drop)
+
+
+class OpenMLSuite(Source):
+    """`{openml_suite: 353}`: every task of a benchmark suite."""
+
+    openml_suite: PositiveInt
+
+    @property
+    def default_name(self) -> str:
+        return f"openml_suite_{self.openml_suite}"
+
+    def expand(self, context: LoadContext) -> list[Source]:
+        tasks = context.openml.get("suite", self.openml_suite).meta["tasks"]
+        return [OpenMLTask(openml_task=task) for task in tasks]
+
+    def load(self, context: LoadContext) -> "Table":
+        raise TypeError("A suite is several tables; load each source that `expand` returns.")
+
+
+def _table(entry: "Entry", name: str, source: str, target: str, drop: tuple[str, ...] = ()) -> "Table":
+    import pandas as pd
+
+    from benchmarks.datasets.table import Split
+    from benchmarks.datasets.typed_frame import table_from_frame
+
+    frame = pd.read_parquet(BytesIO(entry.files["data.parquet"]))
+    folds = []
+    if "folds.parquet" in entry.files:
+        parts = pd.read_parquet(BytesIO(entry.files["folds.parquet"]))
+        folds = [Split(train, test) for train, test in zip(parts["train"], parts["test"], strict=True)]
+    dropped = [*drop, *entry.meta["ignored"]]
+    return table_from_frame(frame, name=name, source=source, target=target, drop=dropped, folds=folds)

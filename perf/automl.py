@@ -1,0 +1,103 @@
+"""`LossSearchRegressor` against FLAML on XGBoost, on the same rows and cores."""
+
+import time
+from typing import Any
+
+import loky
+import numpy as np
+from flaml import AutoML
+from sklearn.metrics import mean_pinball_loss
+
+from benchmarks.datasets.table import Split, Table
+from benchmarks.metrics import Actuals, get_metric
+from benchmarks.splits import Splitter, cap_rows
+from perf.bench import Bench, loss_ratio
+from runner import LossSearchRegressor
+from runner.execute.pools import core_count
+
+TABLES = (
+    "abalone",
+    "airfoil_self_noise",
+    "concrete_compressive_strength",
+    "space_ga",
+    "white_wine",
+    "miami_housing",
+    "kings_county",
+    "health_insurance",
+)
+METRICS = ("rmse", "mae", "pinball:0.9")
+SHORT, LONG = 12, 60
+
+_MAX_ROWS = 25_000
+_LEARNERS = ["xgboost", "xgb_limitdepth"]
+
+
+def run(bench: Bench) -> None:
+    """Each table meets each metric once, under a seed of its own, so three seeds cover all three."""
+    tables = bench.tables(TABLES)
+    cases = [
+        (table, METRICS[(index + seed) % len(METRICS)], seed)
+        for seed in range(bench.seeds)
+        for index, table in enumerate(tables)
+    ]
+    rows: list[dict[str, object]] = []
+    one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with loky.ProcessPoolExecutor(core_count(None), env=one_core) as pool:
+        for row in pool.map(contest, *zip(*cases, strict=True)):
+            rows.append(row)
+            frame = bench.save("flaml", rows)
+    for peer in ("flaml_long", "flaml_short"):
+        print(f"ours in {frame['ours_seconds'].mean():.1f} s against FLAML in {frame[f'{peer}_seconds'].mean():.1f} s")
+        print(f"  all: {loss_ratio(frame, 'ours', peer)}")
+        for metric, part in frame.groupby("metric"):
+            print(f"  {metric}: {loss_ratio(part, 'ours', peer)}")
+
+
+def contest(whole: Table, metric: str, seed: int) -> dict[str, object]:
+    """Both sides in turn, on one core."""
+    table = cap_rows(whole, _MAX_ROWS, seed)
+    split = Splitter(table, seed).split(np.arange(len(table)), 3)[0]
+    row: dict[str, object] = {"dataset": table.name, "seed": seed, "metric": metric}
+    for name, fit, seconds in (("ours", ours, SHORT), ("flaml_short", flaml, SHORT), ("flaml_long", flaml, LONG)):
+        start = time.perf_counter()
+        model = fit(table, split, metric, seconds, seed, 1)
+        row |= {f"{name}_seconds": time.perf_counter() - start, name: score(model, table, split, metric)}
+    return row
+
+
+def score(model: Any, table: Table, split: Split, metric: str) -> float:
+    """The model's loss on the test rows."""
+    prediction = np.asarray(model.predict(table.features.iloc[split.test]), dtype=float)
+    return get_metric(metric).score(Actuals(table.target[split.test], None, 0.0), prediction)
+
+
+def ours(table: Table, split: Split, metric: str, seconds: float, seed: int, cores: int) -> LossSearchRegressor:
+    """The estimator with its defaults."""
+    model = LossSearchRegressor(metric, time_limit=seconds, n_jobs=cores, random_state=seed)
+    return model.fit(table.features.iloc[split.train], table.target[split.train])
+
+
+def flaml(table: Table, split: Split, metric: str, seconds: float, seed: int, cores: int) -> AutoML:
+    """FLAML with its defaults. For pinball loss it also gets the quantile objective, without which it has no chance."""
+    settings: dict[str, Any] = {"metric": metric}
+    if metric == "pinball:0.9":
+        fixed = {"objective": {"domain": "reg:quantileerror"}, "quantile_alpha": {"domain": 0.9}}
+        settings = {"metric": _pinball, "custom_hp": dict.fromkeys(_LEARNERS, fixed)}
+    model = AutoML()
+    model.fit(
+        table.features.iloc[split.train].reset_index(drop=True),
+        table.target[split.train],
+        task="regression",
+        estimator_list=_LEARNERS,
+        time_budget=seconds,
+        n_jobs=cores,
+        seed=seed,
+        verbose=0,
+        mlflow_logging=False,
+        **settings,
+    )
+    return model
+
+
+def _pinball(x: Any, y: Any, estimator: Any, *others: Any, **more: Any) -> tuple[float, dict[str, float]]:
+    return mean_pinball_loss(y, estimator.predict(x), alpha=0.9), {}

@@ -1,0 +1,105 @@
+"""The same sweep by lossbench and by the usual script, each as a command from start-up to exit."""
+
+import json
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from benchmarks.datasets.table import Table
+from benchmarks.objectives import get_objective
+from configs.load import load_settings
+from perf import usual_script
+from perf.bench import Bench, loss_ratio, run_python
+from runner.plan.comparison import Comparison
+from runner.plan.question import pose
+from runner.tune.space import search_space
+
+TABLES = (
+    "abalone",
+    "airfoil_self_noise",
+    "concrete_compressive_strength",
+    "QSAR_fish_toxicity",
+    "white_wine",
+    "miami_housing",
+    "kings_county",
+    "cars",
+)
+TRIALS = 20
+SUITE = {
+    "extends": "regression",
+    "objectives": list(usual_script.OBJECTIVES),
+    "tuning_metrics": list(usual_script.METRICS),
+    "folds": 2,
+    "inner_folds": 2,
+    "trials": TRIALS,
+    "max_rounds": 200,
+    "max_rows": 2000,
+}
+_CELL = ["dataset", "fold", "objective", "tuning_metric"]
+
+
+def run(bench: Bench) -> None:
+    """Per seed: ours, the script, ours at the script's number of fits, and the script in two processes."""
+    tables, times, losses = bench.tables(TABLES), [], []
+    for seed in range(bench.seeds):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            suite, job = _write_inputs(tables, seed, folder)
+            ours = ["-m", "runner", "--suite", suite, "--datasets", ",".join(TABLES), "--out", ".", *bench.data_flags]
+            commands = {
+                "ours": ours,
+                "usual": [usual_script.__file__, job],
+                "ours_equal_fits": [*ours, "--trials", TRIALS * len(usual_script.METRICS)],
+                "two_processes": [usual_script.__file__, job, "--two-processes"],
+            }
+            times.append(
+                {
+                    "seed": seed,
+                    **{side: run_python(*each, folder=folder / side).seconds for side, each in commands.items()},
+                }
+            )
+            scores = pd.concat({side: _scores(folder / side) for side in commands}, axis=1)
+        losses += scores.groupby(["dataset", *_CELL[2:]]).mean().reset_index().assign(seed=seed).to_dict("records")
+        seconds, frame = bench.save("sweep_seconds", times), bench.save("sweep_losses", losses)
+    for side in ("ours", "ours_equal_fits"):
+        for peer in ("usual", "two_processes"):
+            ratios = seconds[peer] / seconds[side]
+            print(f"{side} ({seconds[side].mean():.0f} s) against {peer} ({seconds[peer].mean():.0f} s)")
+            overall = seconds[peer].sum() / seconds[side].sum()
+            print(f"  {overall:.1f}x faster ({ratios.min():.1f} to {ratios.max():.1f} by seed)")
+            print(f"  loss ratio {loss_ratio(frame, side, peer)}")
+        central = frame[frame["tuning_metric"].isin(["rmse", "mae"])]
+        print(f"  on rmse and mae alone {loss_ratio(central, side, 'usual')}")
+
+
+def _write_inputs(tables: list[Table], seed: int, folder: Path) -> tuple[Path, Path]:
+    """The suite, and the script's job with the very rows, folds and search space that the suite gives."""
+    suite, job = folder / "bench.yaml", folder / "job.json"
+    suite.write_text(yaml.safe_dump(SUITE | {"seed": seed}))
+    settings, described = load_settings(str(suite)), {}
+    for whole in tables:
+        comparison = Comparison.plan(whole, pose(settings), settings.budget)
+        file = folder / f"{whole.name}.parquet"
+        comparison.table.features.assign(__target__=comparison.table.target).to_parquet(file, index=False)
+        folds = [
+            {"train": fold.train, "test": fold.test, "inner": [(split.train, split.test) for split in fold.inner]}
+            for fold in comparison.folds
+        ]
+        described[whole.name] = {"file": str(file), "folds": folds}
+    space = search_space(get_objective("squared_error"), settings.budget.max_rounds)
+    content = settings.budget.model_dump() | {
+        "tables": described,
+        "space": {key: asdict(each) for key, each in space.items()},
+    }
+    job.write_text(json.dumps(content, default=lambda array: array.tolist()))
+    return suite, job
+
+
+def _scores(folder: Path) -> pd.Series:
+    cells = pd.read_csv(folder / "cells.csv")
+    if "business_metric" in cells:
+        cells = cells[cells["business_metric"] == cells["tuning_metric"]]
+    return cells.set_index(_CELL)["score"]

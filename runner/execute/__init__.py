@@ -1,0 +1,1 @@
+"""Running a plan: the sweep, its pools and its spool."""

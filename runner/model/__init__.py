@@ -1,0 +1,1 @@
+"""Training the advice on all rows, and exporting it."""

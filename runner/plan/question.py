@@ -1,0 +1,103 @@
+"""Turning a suite's names into objectives and metrics."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from analysis.store import MEASURES
+from benchmarks.domains import Domain
+from benchmarks.errors import InputError
+from benchmarks.metrics import METRIC_NAMES, CustomMetric, Metric, get_metric
+from benchmarks.objectives import OBJECTIVES, Objective, get_objective
+from benchmarks.objectives.custom import CustomObjective
+from benchmarks.user_code import UserFunction
+from configs.models import Custom, Settings
+
+ADVICE_STRATEGIES = ("selected", "blend")
+
+_GENERAL = ("squared_error", "pseudo_huber", "student_t", "poisson", "gamma", "tweedie", "log_squared_error")
+
+Named = TypeVar("Named", Metric, Objective)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A request for a verdict on one table."""
+
+    metric: Metric
+    strategy: str
+    shortlist: bool
+    """Whether each fold's diagnosis narrows the objectives down."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What is compared, on whichever table."""
+
+    objectives: tuple[Objective, ...]
+    tuning_metrics: tuple[Metric, ...]
+    business_metrics: tuple[Metric, ...]
+    advice: Advice | None
+
+
+def pose(
+    settings: Settings, objectives: Sequence[str] = (), tuning_metrics: Sequence[str] = (), strategy: str | None = None
+) -> Question:
+    """The suite's question, narrowed by the flags. With a `strategy` it asks for advice on the first metric."""
+    suite = settings.suite
+    custom_metrics = _customs([*suite.business_metrics, *suite.tuning_metrics])
+
+    def metric(entry: str | Custom) -> Metric:
+        entry = custom_metrics.get(entry, entry) if isinstance(entry, str) else entry
+        if isinstance(entry, str):
+            return get_metric(entry, suite.under_cost, suite.over_cost)
+        _refuse_taken(entry, [*METRIC_NAMES, *MEASURES])
+        function = UserFunction.load(entry.function, settings.folder)
+        return CustomMetric(entry.name, "its own", entry.matched, function, domain=Domain[entry.domain.upper()])
+
+    def objective(entry: str | Custom) -> Objective:
+        entry = _customs(suite.objectives).get(entry, entry) if isinstance(entry, str) else entry
+        if isinstance(entry, str):
+            return get_objective(entry)
+        _refuse_taken(entry, OBJECTIVES)
+        function = UserFunction.load(entry.function, settings.folder)
+        return CustomObjective(entry.name, function, domain=Domain[entry.domain.upper()])
+
+    business = [metric(entry) for entry in suite.business_metrics or suite.tuning_metrics]
+    tuning = [metric(entry) for entry in tuning_metrics or suite.tuning_metrics]
+    if strategy:
+        business = business or [metric("rmse")]
+        tuning += [business[0], metric("rmse")]
+    tuning = tuning or business or [metric("rmse"), metric("mae")]
+    asked = objectives or suite.objectives
+    return Question(
+        objectives=_distinct(objective(entry) for entry in asked or usual_objectives(tuning)),
+        # Sorted, because the studies' turns must depend on the set of metrics and not on its spelling.
+        tuning_metrics=tuple(sorted(_distinct(tuning), key=lambda each: each.name)),
+        business_metrics=_distinct([*business, *tuning]),
+        advice=Advice(business[0], strategy, shortlist=not asked) if strategy else None,
+    )
+
+
+def usual_objectives(metrics: Iterable[Metric]) -> list[str]:
+    """The default, the metrics' own objectives, and all that a diagnosis can call for."""
+    return list(dict.fromkeys([_GENERAL[0], *(each.matched for each in metrics if each.matched), *_GENERAL]))
+
+
+def _customs(entries: Iterable[str | Custom]) -> dict[str, Custom]:
+    return {entry.name: entry for entry in entries if isinstance(entry, Custom)}
+
+
+def _refuse_taken(entry: Custom, taken: Iterable[str]) -> None:
+    if entry.name in taken:
+        raise InputError(
+            f"{entry.name} is a built-in name. Write {{name: my_{entry.name}, function: {entry.function}}}."
+        )
+
+
+def _distinct(items: Iterable[Named]) -> tuple[Named, ...]:
+    by_name: dict[str, Named] = {}
+    for item in items:
+        if by_name.setdefault(item.name, item).fingerprint != item.fingerprint:
+            raise InputError(f"Two different functions are named {item.name}; give one of them another `name`.")
+    return tuple(by_name.values())

@@ -1,0 +1,79 @@
+"""The plan: every comparison that a command asks for."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from platform import python_version
+
+from benchmarks.datasets.source import LoadContext, Source
+from benchmarks.datasets.table import Table
+from benchmarks.errors import DatasetUnavailable, InputError, unknown_name
+from benchmarks.summaries import Manifest
+from configs.models import Settings
+from runner.plan.comparison import Comparison
+from runner.plan.identity import engine_versions, identity
+from runner.plan.question import Question
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to run, and what could not be had."""
+
+    settings: Settings
+    comparisons: tuple[Comparison, ...]
+    missing: dict[str, str]
+
+    @property
+    def manifest(self) -> Manifest:
+        """The plan as it is stored."""
+        settings = self.settings
+        datasets = {comparison.table.name: comparison.identity for comparison in self.comparisons}
+        packages = {name: version(name) for name in ("lossbench", "mlflow", "numpy", "pandas", "scikit-learn", "scipy")}
+        return Manifest(
+            identity=identity(datasets, sorted(self.missing), settings.name, settings.preset),
+            suite=settings.name,
+            preset=settings.preset,
+            first_look=settings.first_look,
+            budget=settings.budget.model_dump(),
+            versions={"python": python_version(), **engine_versions(), **packages},
+            datasets=datasets,
+            missing=self.missing,
+        )
+
+
+def plan_suite(
+    settings: Settings,
+    question: Question,
+    context: LoadContext,
+    names: Sequence[str],
+    on_table: Callable[[Table], None],
+) -> Plan:
+    """Load the suite's datasets, or those in `names`, and plan each."""
+    missing: dict[str, str] = {}
+    sources: list[Source] = []
+    for entry in settings.suite.datasets:
+        try:
+            sources += entry.expand(context)
+        except DatasetUnavailable as error:
+            missing[entry.label] = str(error)
+    labels = Counter(source.label for source in sources)
+    if not labels and not missing:
+        raise InputError(f"The suite {settings.name} has no `datasets:`; add some, or give a table with --data.")
+    for label in (label for label, count in labels.items() if count > 1):
+        raise InputError(f"Two datasets are named {label}; give one of them another `name`.")
+    for name in (name for name in names if name not in labels and not missing):
+        raise unknown_name("dataset", name, labels)
+
+    comparisons = []
+    for source in sources:
+        if names and source.label not in names:
+            continue
+        try:
+            table = source.load(context)
+        except DatasetUnavailable as error:
+            missing[source.label] = str(error)
+        else:
+            on_table(table)
+            comparisons.append(Comparison.plan(table, question, settings.budget))
+    return Plan(settings, tuple(comparisons), missing)
