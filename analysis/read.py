@@ -98,7 +98,7 @@ def _cells(summary: DatasetSummary, kept: Callable[[str], bool]) -> dict[Cell, d
         failed.pop(ALL_ROWS, None)
         cells[cell.objective, cell.tuning_metric] = {
             name: dict(sorted({**cell.scores.get(name, {}), **failed}.items()))
-            for name in (*summary.business_metrics, *store.MEASURES)
+            for name in (*summary.business_metrics, *store.MEASURES, *cell.scores)
         }
     return cells
 

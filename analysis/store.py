@@ -44,7 +44,9 @@ MANIFEST_FILE = "plan.json"
 FLOORED_SHARE = "floored_share"
 DISTANCE_TO_MEAN, DISTANCE_TO_MEDIAN = "distance_to_mean", "distance_to_median"
 """For a synthetic table: root mean squared distance from the true mean and the true median."""
-MEASURES = (FLOORED_SHARE, DISTANCE_TO_MEAN, DISTANCE_TO_MEDIAN)
+ROUNDS, CAPPED = "rounds", "capped"
+"""The winner's boosting rounds; and 1 where it was still improving at the cap on rounds, else 0."""
+MEASURES = (FLOORED_SHARE, DISTANCE_TO_MEAN, DISTANCE_TO_MEDIAN, ROUNDS, CAPPED)
 
 # MLflow's own retries last about four minutes; the spool makes it safe to give up early and come back.
 _CLIENT_ENVIRONMENT = {
@@ -63,6 +65,11 @@ def metric_key(name: str, fold: int | None = None) -> str:
     """
     key = name.replace(":", "_")
     return key if fold is None else f"test_fold_{fold}/{key}"
+
+
+def recentred_key(metric: str) -> str:
+    """The name under which a cell tuned on `metric` holds its recentred winner's test score on that metric."""
+    return f"{metric}/recentred"
 
 
 def tracking_uri(given: str | None) -> str:

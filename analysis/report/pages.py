@@ -6,6 +6,7 @@ from analysis.report.document import Block, Bullets, Figures, Section, Text
 from analysis.report.figures.canvas import style
 from analysis.report.figures.ratios import draw_tallies
 from analysis.report.figures.residuals import ResidualPainter
+from analysis.report.folder import VERDICT_FILES, PageFolder
 from analysis.report.render import write_page
 from analysis.report.sections import answer
 from analysis.report.sections.cells import cells_section
@@ -32,25 +33,30 @@ _ACROSS_DATASETS = {
 }
 
 
-def write_report(results: Results, folder: Path, *, predictions: bool, tie: float) -> Path:
+def write_report(results: Results, path: Path, *, predictions: bool, tie: float) -> Path:
     """Write the report folder, and return its page."""
     verdict = results.datasets[0].summary.verdict if results.datasets else None
+    folder = PageFolder.for_report(path, verdict=bool(verdict), predictions=predictions)
+    folder.prepare()
     with style():
         title, blocks = _on_one_table(results, verdict, tie) if verdict else _on_a_suite(results, tie)
     closing = [
         Section("Missing, failed or does not apply", gaps_section(results)),
         Section("Method", method_section(results)),
     ]
-    page = write_page(Section(title, [Text(answer.scope(results), note=True), *blocks, *closing]), folder, "report")
-    write_tables(results, folder)
-    write_predictions(results, folder, predictions)
+    page = write_page(Section(title, [Text(answer.scope(results), note=True), *blocks, *closing]), folder)
+    write_tables(results, folder.output)
+    write_predictions(results, folder.output, predictions)
+    for name in () if verdict else VERDICT_FILES:
+        folder.output.remove(name)
     return page
 
 
-def write_diagnosis(name: str, diagnosis: Diagnosis, folder: Path) -> Path:
+def write_diagnosis(name: str, diagnosis: Diagnosis, folder: PageFolder) -> Path:
     """Write one table's diagnosis, and return its page."""
+    folder.prepare()
     with style():
-        return write_page(Section(f"The residuals of {name}", diagnosis_page(name, diagnosis)), folder, "diagnosis")
+        return write_page(Section(f"The residuals of {name}", diagnosis_page(name, diagnosis)), folder)
 
 
 def _on_one_table(results: Results, verdict: Verdict, tie: float) -> tuple[str, list[Block]]:

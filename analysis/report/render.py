@@ -8,23 +8,17 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from analysis.report.document import Block, Bullets, Figures, Section, Table, Text
+from analysis.report.folder import PageFolder
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=](?![\d.])")
 
 
-def write_page(document: Section, folder: Path, stem: str) -> Path:
-    """Write `<stem>.html`, `<stem>.md` and `<stem>_figures/`, and return the first."""
+def write_page(document: Section, folder: PageFolder) -> Path:
+    """Write the HTML, the Markdown and its figures, and return the first."""
     figures: dict[str, bytes] = {}
-    markdown = "\n\n".join(_markdown(document, 1, f"{stem}_figures", figures))
-    (folder / f"{stem}_figures" if figures else folder).mkdir(parents=True, exist_ok=True)
-    for stale in (folder / f"{stem}_figures").glob("[0-9][0-9][0-9]*.svg"):
-        stale.unlink()
-    for name, svg in figures.items():
-        (folder / name).write_bytes(svg)
-    (folder / f"{stem}.md").write_text(f"{markdown}\n", encoding="utf-8")
-    page = folder / f"{stem}.html"
-    page.write_text(_html(document), encoding="utf-8")
-    return page
+    markdown = "\n\n".join(_markdown(document, 1, folder.figures, figures))
+    folder.write({**figures, folder.markdown: f"{markdown}\n".encode(), folder.html: _html(document).encode()})
+    return folder.output.path / folder.html
 
 
 def escape_markdown(text: object) -> str:

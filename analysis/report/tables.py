@@ -1,13 +1,13 @@
 """The tidy tables."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from analysis import store
+from analysis.output import OutputFolder
 from analysis.results import Dataset, Results
 from analysis.spreadsheet import as_text
 
@@ -36,7 +36,7 @@ _SHAPE = (
 Rows = Iterator[tuple[object, ...]]
 
 
-def write_tables(results: Results, folder: Path) -> None:
+def write_tables(results: Results, folder: OutputFolder) -> None:
     """Write the CSV files. A failed fit has a row with no score."""
     cell = ("dataset", "fold", "objective", "tuning_metric")
     for name, rows, columns in (
@@ -49,20 +49,19 @@ def write_tables(results: Results, folder: Path) -> None:
         ("prescriptions", _prescriptions, (*cell[:2], "distribution", "objective", *_SHAPE)),
     ):
         frame = pd.DataFrame([row for dataset in results.datasets for row in rows(dataset)], columns=columns)
-        as_text(frame).to_csv(folder / f"{name}.csv", index=False)
+        folder.write(f"{name}.csv", as_text(frame).to_csv(index=False).encode())
 
 
-def write_predictions(results: Results, folder: Path, wanted: bool) -> None:
+def write_predictions(results: Results, folder: OutputFolder, wanted: bool) -> None:
     """Write every cell's test predictions. If they are not wanted, remove only those left by another plan."""
-    path, plan = folder / store.PREDICTIONS_FILE, results.manifest.identity.encode()
+    name, plan = store.PREDICTIONS_FILE, results.manifest.identity.encode()
     if wanted:
-        part = path.with_suffix(".part")
-        with pq.ParquetWriter(part, PREDICTIONS.with_metadata({_PLAN_KEY: plan}), compression="zstd") as writer:
+        schema = PREDICTIONS.with_metadata({_PLAN_KEY: plan})
+        with folder.writing(name) as part, pq.ParquetWriter(part, schema, compression="zstd") as writer:
             for rows in results.predictions():
                 writer.write_table(pa.Table.from_pandas(rows, PREDICTIONS, preserve_index=False))
-        part.replace(path)
-    elif path.exists() and (pq.read_schema(path).metadata or {}).get(_PLAN_KEY, plan) != plan:
-        path.unlink()
+    elif folder.is_ours(name) and pq.read_schema(folder.path / name).metadata[_PLAN_KEY] != plan:
+        folder.remove(name)
 
 
 def _cells(dataset: Dataset) -> Rows:

@@ -4,7 +4,9 @@ import gzip
 from pathlib import Path
 
 from analysis.numbers import TIE
+from analysis.output import OutputFolder
 from analysis.report.document import Section, Text
+from analysis.report.folder import CSV_FILES, PageFolder
 from analysis.report.pages import write_report
 from analysis.report.render import write_page
 from analysis.report.tables import write_tables
@@ -22,13 +24,13 @@ def publish(study: Study, out: Path) -> None:
     for results in (study.regression, study.noise):
         write_report(results, folders[results.experiment], predictions=False, tie=TIE)
     for results in study.repeats:
-        folders[results.experiment].mkdir(parents=True, exist_ok=True)
-        write_tables(results, folders[results.experiment])
-    write_page(_checks(study), out, "checks").unlink()
+        write_tables(results, OutputFolder(folders[results.experiment], "report"))
+    write_page(_checks(study), PageFolder(OutputFolder(out, "checks"))).unlink()
     for folder in folders.values():
-        for path in [*folder.glob("*.html"), *folder.glob("*.csv")]:
-            path.with_name(f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
-            path.unlink()
+        output = OutputFolder(folder, "report")
+        for name in filter(output.is_ours, ("report.html", *CSV_FILES)):
+            output.write(f"{name}.gz", gzip.compress((folder / name).read_bytes(), mtime=0))
+            output.remove(name)
 
 
 def _checks(study: Study) -> Section:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from analysis import terminal
+from analysis.report.folder import PageFolder
 from runner.cli import options
 
 
@@ -28,6 +29,8 @@ def diagnose(
 ) -> None:
     """Fit a pilot to one table, and say which objective its residuals call for."""
     table, _ = options.file_source(locals()).read(Path())
+    folder = PageFolder.for_diagnosis(out or terminal.report_folder(f"{table.name}-diagnosis"))
+    folder.check([data])
     options.describe(table)
 
     import numpy as np
@@ -39,5 +42,5 @@ def diagnose(
     found = diagnosis.diagnose(table, np.arange(len(table)), seed=0)
     console = terminal.console()
     console.print("\n".join(diagnosis_sentences(found)), soft_wrap=True)
-    page = write_diagnosis(table.name, found, out or terminal.report_folder(f"{table.name}-diagnosis"))
+    page = write_diagnosis(table.name, found, folder)
     console.print(f"Plots: {page}", soft_wrap=True)

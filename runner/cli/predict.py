@@ -25,12 +25,10 @@ def predict(
     reading = options.file_source({**locals(), "target": "none"}).options
 
     from benchmarks.datasets.files.schema import read_for_prediction
-    from runner.model.predictions_file import check_format, write_predictions
+    from runner.model.predictions_file import check_destination, write_predictions
     from runner.model.predictor import DATA_FOLDER, Model
 
-    check_format(out)
-    if out.exists() and data.exists() and out.samefile(data):
-        raise InputError("--out is the input file; name another, so that the rows are not lost.")
+    check_destination(out, data)
     loaded = Model.load(model / DATA_FOLDER)
     rows = read_for_prediction(data, loaded.description.columns, reading, options.names(keep))
     if "prediction" in rows.kept:

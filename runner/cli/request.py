@@ -10,6 +10,7 @@ from typing import Any, Self
 from platformdirs import user_cache_path
 
 from analysis import store, terminal
+from analysis.report.folder import PageFolder
 from benchmarks.datasets.files.source import FileSource
 from benchmarks.errors import InputError, unknown_name
 from configs.load import load_settings
@@ -59,8 +60,10 @@ class Request:
         strategy = (flags["strategy"] or ADVICE_STRATEGIES[0]) if own_table else None
         experiment = flags["experiment"] or f"{settings.name}-{settings.preset}"
         out = flags["out"] or terminal.report_folder(experiment)
-        if any(path.is_file() for path in (out, *out.parents)):
-            raise InputError(f"The report cannot go into {out}, as a file is in the way; name a folder with --out.")
+        files = [
+            settings.folder / each.file.expanduser() for each in settings.suite.datasets if isinstance(each, FileSource)
+        ]
+        PageFolder.for_report(out, verdict=bool(own_table)).check([flags["data"]] if own_table else files)
         return cls(
             settings=settings,
             question=pose(

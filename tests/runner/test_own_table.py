@@ -100,7 +100,7 @@ def test_a_folder_is_overwritten_only_if_asked_and_only_if_it_is_a_model(advised
 def test_predict_names_a_missing_column_and_spares_its_input(advised):
     flags = ("predict", "--model", "model", "--data", "first.csv", "--out")
     assert "'placed'" in advised.run(*flags, "other.csv", status=2)
-    assert "--out is the input file" in advised.run(*flags, "first.csv", status=2)
+    assert "is the input file" in advised.run(*flags, "first.csv", status=2)
 
 
 def test_exposure_gives_a_rate_whose_total_adds_up(workspace):
