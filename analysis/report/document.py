@@ -1,7 +1,21 @@
-"""A report as blocks of plain text, before it becomes HTML or Markdown."""
+"""A report as blocks of plain text, before it is rendered."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import quote
+
+
+def anchor(name: str) -> str:
+    """The name as it stands after the # of a link."""
+    return quote(name.replace(" ", "-"), safe="")
+
+
+@dataclass(frozen=True)
+class Link:
+    """A table's entry that leads to a section."""
+
+    text: str
+    anchor: str
 
 
 @dataclass(frozen=True)
@@ -21,7 +35,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """The first `labels` columns hold names, and the rest figures."""
 
     header: Sequence[str]
@@ -33,6 +47,8 @@ class Table:
 class Figure:
     """One drawing, narrow enough for a phone."""
 
+    name: str
+    """Names its file."""
     description: str
     svg: bytes
 
@@ -46,11 +62,12 @@ class Figures:
 
 @dataclass(frozen=True)
 class Section:
-    """A titled part. A folded one opens on a click."""
+    """A titled part. A folded one opens on a click. The page's main parts have their titles as anchors."""
 
     title: str
     blocks: Sequence["Block"]
     folded: bool = False
+    anchor: str = ""
 
 
-Block = Text | Bullets | Table | Figures | Section
+Block = Text | Bullets | TextTable | Figures | Section

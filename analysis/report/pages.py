@@ -9,13 +9,13 @@ from analysis.report.figures.residuals import ResidualPainter
 from analysis.report.folder import VERDICT_FILES, PageFolder
 from analysis.report.render import write_page
 from analysis.report.sections import answer
-from analysis.report.sections.cells import cells_section
 from analysis.report.sections.claim import claim_section
 from analysis.report.sections.dataset import advice_table, dataset_page
 from analysis.report.sections.diagnosis import diagnosis_page
 from analysis.report.sections.gaps import gaps_section, method_section
 from analysis.report.sections.strategies import exploratory_section, fixed_section
 from analysis.report.sections.truth import truth_section
+from analysis.report.sections.tuning import tuning_section
 from analysis.report.sections.when import when_section
 from analysis.report.tables import write_predictions, write_tables
 from analysis.results import Results
@@ -27,7 +27,7 @@ _ACROSS_DATASETS = {
     "The fixed comparisons": fixed_section,
     "Against the known truth": truth_section,
     "Every strategy": exploratory_section,
-    "Objective or tuning metric?": cells_section,
+    "Objective or tuning metric?": tuning_section,
     "When the estimation loss wins": when_section,
     "The 30% claim": claim_section,
 }
@@ -66,7 +66,7 @@ def _on_one_table(results: Results, verdict: Verdict, tie: float) -> tuple[str, 
         *(Text(f"Warning: {each}") for each in dataset.summary.warnings),
         Section("The table, its residuals and every strategy", dataset_page(dataset, ResidualPainter(), tie)),
         Section("The advice's parameters", advice_table(verdict)),
-        Section("Objective or tuning metric?", cells_section(results.groups[0], tie)),
+        Section("Objective or tuning metric?", tuning_section(results.groups[0], tie)),
     ]
 
 

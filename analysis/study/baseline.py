@@ -1,7 +1,7 @@
 """How much of a gain over absolute error is owed to the way XGBoost trains it."""
 
 from analysis.report import wording
-from analysis.report.document import Block, Table, Text
+from analysis.report.document import Block, Text, TextTable
 from analysis.study.sweeps import Side, Study, cell, names, strategy
 
 _METRIC, _MATCHED = "mae", "absolute_error"
@@ -30,7 +30,7 @@ def baseline_section(study: Study) -> list[Block]:
             f"In the last column absolute error alone was run again, under {versions[1]} and with mae as the only "
             "tuning metric."
         ),
-        Table(
+        TextTable(
             ("side", *(f"against {each}'s" for each in versions)),
             [[name, *(ratio(side, each, names(newest)) for each in (matched, newer))] for name, side in sides.items()],
         ),
@@ -39,7 +39,7 @@ def baseline_section(study: Study) -> list[Block]:
             f"{longer.manifest.budget['trials']} trials a search at {rounds[1]}. They were picked for their result, "
             "so some of the gap would close by chance."
         ),
-        Table(
+        TextTable(
             (
                 "table",
                 *rounds,

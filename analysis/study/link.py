@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from analysis.numbers import TIE
 from analysis.report import wording
-from analysis.report.document import Block, Table, Text
+from analysis.report.document import Block, Text, TextTable
 from analysis.results import DEFAULT_CELL, Dataset
 from analysis.statistics.contrasts import Tally, fixed_comparisons, tally_scores
 from analysis.study.sweeps import Study, label
@@ -39,7 +39,7 @@ def link_section(study: Study) -> list[Block]:
             "helps any objective with a log link. The last column has that link and the wrong noise: tweedie, or "
             "poisson where the noise is Tweedie, against squared error. The two worked cases are left out."
         ),
-        Table(("link", "signal to noise", "tables", *map(label, fixed), "wrong noise on rmse"), rows, 2),
+        TextTable(("link", "signal to noise", "tables", *map(label, fixed), "wrong noise on rmse"), rows, 2),
     ]
 
 

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from analysis.report import wording
-from analysis.report.document import Block, Table, Text
+from analysis.report.document import Block, Text, TextTable
 from analysis.study.sweeps import Study, strategy
 from benchmarks.metrics import get_metric
 
@@ -28,5 +28,5 @@ def rounds_section(study: Study) -> list[Block]:
             f"An objective ran out on a table if, on most folds, its best validation score came at round {most}, the "
             "last. Such tables differ in other ways too, so the split shows where a gain is and not why."
         ),
-        Table(("metric", "matched", "ran out", "tables", *(" against ".join(pair) for pair in _PAIRS)), rows, 3),
+        TextTable(("metric", "matched", "ran out", "tables", *(" against ".join(pair) for pair in _PAIRS)), rows, 3),
     ]

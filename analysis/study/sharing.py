@@ -3,7 +3,7 @@
 from itertools import product
 
 from analysis.report import wording
-from analysis.report.document import Block, Table, Text
+from analysis.report.document import Block, Text, TextTable
 from analysis.report.sections.claim import CLAIMED_CELL
 from analysis.results import DEFAULT_CELL, Cell, mean_score
 from analysis.statistics.contrasts import FIXED_METRICS
@@ -42,9 +42,9 @@ def sharing_section(study: Study) -> list[Block]:
             f"On {len(tables)} tables and the same folds. Shared is the study itself, where all tuning metrics share "
             f"{trials} pruned trials. Independent gives rmse and mae {trials} unpruned trials each."
         ),
-        Table(("effect of", "cells", "judged by", "shared", "independent"), effects, 3),
+        TextTable(("effect of", "cells", "judged by", "shared", "independent"), effects, 3),
         Text("Mean test scores on the metric that each cell was tuned on, shared / independent:"),
-        Table(("table", *map(_label, own)), [*scores, ["independent against shared", *gains]]),
+        TextTable(("table", *map(_label, own)), [*scores, ["independent against shared", *gains]]),
     ]
 
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from analysis.numbers import TIE
 from analysis.report import wording
-from analysis.report.document import Block, Table, Text
+from analysis.report.document import Block, Text, TextTable
 from analysis.results import Dataset
 from analysis.statistics.contrasts import Contrast, Tally, fixed_comparisons
 from analysis.statistics.ratios import Ratio, log_ratio
@@ -37,7 +37,7 @@ def tables_section(study: Study) -> list[Block]:
     ]
     return [
         Text("The fixed comparisons, best first. An empty square is the same model on both sides."),
-        Table(("table", "prescribed, by fold", *map(label, fixed)), rows, 2),
+        TextTable(("table", "prescribed, by fold", *map(label, fixed)), rows, 2),
     ]
 
 
@@ -47,7 +47,7 @@ def subsets_section(study: Study) -> list[Block]:
     columns = [_subsets(tally) for tally in fixed]
     return [
         Text("The fixed comparisons again. After each ratio comes its number of tables."),
-        Table(("tables", *map(label, fixed)), [[name, *(each[name] for each in columns)] for name in columns[0]]),
+        TextTable(("tables", *map(label, fixed)), [[name, *(each[name] for each in columns)] for name in columns[0]]),
     ]
 
 

@@ -22,7 +22,7 @@ def contents(folder):
 
 def write(folder, *figures):
     folder.prepare()
-    drawn = Figures([Figure(name, f"<svg>{name}</svg>".encode()) for name in figures])
+    drawn = Figures([Figure(name, name, f"<svg>{name}</svg>".encode()) for name in figures])
     return write_page(Section("Title", [Text(f"{len(figures)} figures"), drawn]), folder)
 
 
@@ -57,6 +57,10 @@ def test_our_stale_figures_go_and_the_users_stay(tmp_path):
     (figures / "2024-sales.svg").write_text("mine")
     write(folder, "first")
     assert sorted(contents(figures).values()) == [b"<svg>first</svg>", b"mine"]
+    (figures / "first.svg").write_text("edited")
+    write(folder, "first")
+    assert (figures / "first.svg").read_text() == "edited"
+    assert "report_figures/first-2.svg" in (tmp_path / "report.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,9 @@ def test_names_stay_text_everywhere(mixed):
     markdown = Page(MarkdownIt("commonmark").enable("table").render((mixed.report / "report.md").read_text()))
     for page in (html, markdown):
         assert NAME in page.text
-        assert not page.tags & {"script", "em", "code"}
+        assert not page.tags & {"em", "code"}
+    assert "script" not in markdown.tags
+    assert (mixed.report / "report.html").read_text().count("<script") == 1
     assert f"'{NAME}" in set(mixed.table("cells")["dataset"])
     assert NAME in mixed.result
 

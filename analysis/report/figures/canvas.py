@@ -39,11 +39,11 @@ def new_axes(width: float, height: float, left: float = 0.62, bottom: float = 0.
     return axes
 
 
-def finish(axes: Axes, title: str, description: str) -> Figure:
+def finish(axes: Axes, name: str, title: str, description: str) -> Figure:
     """The drawing as it stands."""
     sheet, buffer = axes.get_figure(root=True), BytesIO()
     assert sheet
     heading = sheet.text(0.01, 1 - 0.05 / sheet.get_figheight(), title, va="top", weight="bold", size=9)
     sheet.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None, "Type": None, "Format": None})
     heading.remove()
-    return Figure(description, buffer.getvalue())
+    return Figure(name, description, buffer.getvalue())

@@ -12,7 +12,12 @@ _CHARACTER = 0.068
 
 
 def draw_grid(
-    title: str, rows: Sequence[str], columns: Sequence[str], shades: np.ndarray, labels: Sequence[Sequence[str]]
+    name: str,
+    title: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    shades: np.ndarray,
+    labels: Sequence[Sequence[str]],
 ) -> Figure:
     """Shades run from -1 (blue) through 0 (white) to 1 (red); NaN is left blank."""
     left, bottom = 0.15 + _CHARACTER * max(map(len, rows)), 0.2 + 0.72 * _CHARACTER * max(map(len, columns))
@@ -21,20 +26,25 @@ def draw_grid(
     axes.pcolormesh(np.ma.masked_invalid(shades), cmap="RdBu_r", vmin=-1.25, vmax=1.25, edgecolors="white", lw=0.5)
     axes.set_axis_off()
     axes.invert_yaxis()
-    for column, name in enumerate(columns):
+    for column, heading in enumerate(columns):
         axes.text(
-            column + 0.6, len(rows) + 0.2, name, ha="right", va="top", rotation=45, rotation_mode="anchor", size=8
+            column + 0.6, len(rows) + 0.2, heading, ha="right", va="top", rotation=45, rotation_mode="anchor", size=8
         )
-    for row, name in enumerate(rows):
-        axes.text(-0.05 * len(columns) / width, row + 0.5, name, ha="right", va="center", size=8)
+    for row, heading in enumerate(rows):
+        axes.text(-0.05 * len(columns) / width, row + 0.5, heading, ha="right", va="center", size=8)
         for column, label in enumerate(labels[row]):
             colour = "white" if abs(shades[row, column]) > 0.75 else "black"
             axes.text(column + 0.5, row + 0.5, label, ha="center", va="center", color=colour, size=7.5)
-    return finish(axes, title, title)
+    return finish(axes, name, title, title)
 
 
 def draw_ratios(
-    title: str, rows: Sequence[str], columns: Sequence[str], logs: np.ndarray, failed: np.ndarray | None = None
+    name: str,
+    title: str,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    logs: np.ndarray,
+    failed: np.ndarray | None = None,
 ) -> Figure:
     """Loss ratios, from their logarithms. The colour is full from 20% either way; a dagger marks a failed fit."""
     marks = np.where(failed if failed is not None else np.zeros(logs.shape), "†", "")
@@ -42,7 +52,7 @@ def draw_ratios(
         [("" if np.isnan(log) else _short(np.exp(log))) + mark for log, mark in zip(*row, strict=True)]
         for row in zip(logs, marks, strict=True)
     ]
-    return draw_grid(title, rows, columns, np.clip(logs / np.log(1.2), -1, 1), labels)
+    return draw_grid(name, title, rows, columns, np.clip(logs / np.log(1.2), -1, 1), labels)
 
 
 def _short(ratio: float) -> str:

@@ -36,7 +36,7 @@ def draw_tallies(title: str, tallies: Sequence[Tally]) -> Figure:
         xscale="log", xlim=_padded(ends), ylim=(len(tallies) - 0.5, -0.5), xlabel="loss ratio; left of 1 is better"
     )
     _plain_log_ticks(axes.xaxis, ends)
-    return finish(axes, title, f"{title}: each table's loss ratio, and their geometric mean")
+    return finish(axes, "planned comparisons", title, f"{title}: each table's loss ratio, and their geometric mean")
 
 
 def draw_gains(trait: str, series: Mapping[str, Sequence[tuple[float, float]]], log: bool) -> Figure:
@@ -52,7 +52,7 @@ def draw_gains(trait: str, series: Mapping[str, Sequence[tuple[float, float]]], 
         axes.set(xscale="log", xlim=_padded(values))
         _plain_log_ticks(axes.xaxis, values)
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, columnspacing=0.5, handletextpad=0)
-    return finish(axes, f"By {trait}", f"Loss ratio of prescribed to matched against {trait}")
+    return finish(axes, f"gain by {trait}", f"By {trait}", f"Loss ratio of prescribed to matched against {trait}")
 
 
 def draw_claim(points: Sequence[tuple[float, float]], claimed: float) -> Figure:
@@ -68,7 +68,9 @@ def draw_claim(points: Sequence[tuple[float, float]], claimed: float) -> Figure:
     axes.set(xscale="log", yscale="log", xlim=across, ylim=up, xlabel="mae ratio", ylabel="rmse ratio")
     _plain_log_ticks(axes.xaxis, across)
     _plain_log_ticks(axes.yaxis, up)
-    return finish(axes, "pseudo_huber on mae against the default", "MAE and RMSE ratios of each table")
+    return finish(
+        axes, "30 percent claim", "pseudo_huber on mae against the default", "MAE and RMSE ratios of each table"
+    )
 
 
 def _padded(values: Sequence[float]) -> tuple[float, float]:

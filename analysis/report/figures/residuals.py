@@ -50,9 +50,12 @@ class ResidualPainter:
         _shorten_ticks(bands)
         return Figures(
             [
-                finish(histogram, "Residuals under the fitted densities", f"{name}: histogram of residuals"),
-                finish(quantiles, "Q-Q plot: a good fit is the diagonal", f"{name}: Q-Q plot of residuals"),
-                finish(bands, "Residuals: median, middle 50% and 90%", f"{name}: residuals against predictions"),
+                finish(axes, f"{name} {subject}", title, f"{name}: {subject}")
+                for axes, subject, title in (
+                    (histogram, "residual histogram", "Residuals under the fitted densities"),
+                    (quantiles, "residual Q-Q plot", "Q-Q plot: a good fit is the diagonal"),
+                    (bands, "residuals by prediction", "Residuals: median, middle 50% and 90%"),
+                )
             ]
         )
 

@@ -2,7 +2,7 @@
 
 from analysis.numbers import counted
 from analysis.report import wording
-from analysis.report.document import Block, Bullets, Figures, Section, Table, Text
+from analysis.report.document import Block, Bullets, Figures, Section, Text, TextTable
 from analysis.report.figures.ratios import draw_claim
 from analysis.results import DEFAULT_CELL, Cell, Group
 from analysis.statistics.contrasts import FIXED_METRICS, Tally, tally_cells
@@ -57,7 +57,7 @@ def claim_section(group: Group, tie: float) -> list[Block]:
             "stock_pseudo_huber is XGBoost's own at slope 1, on the raw target."
         ),
         Bullets([*sentences, f"Tables whose residuals look Laplace: {wording.names(laplace)}."]),
-        Table(
+        TextTable(
             ("objective", "tuned on", "mae ratio", "rmse ratio", "tables with mae over twice the default's, or failed"),
             [
                 (*cell, *(wording.ratio(each.overall) for each in both), _diverged(both[0]))
@@ -75,7 +75,7 @@ def _diverged(tally: Tally) -> str:
     return f"{count} of {len(tally.contrasts)}"
 
 
-def _each_table(group: Group, tallies: dict[Cell, list[Tally]]) -> Table:
+def _each_table(group: Group, tallies: dict[Cell, list[Tally]]) -> TextTable:
     cells = [cell for cell in tallies if cell != DEFAULT_CELL]
     rows = [
         [dataset.name]
@@ -90,4 +90,4 @@ def _each_table(group: Group, tallies: dict[Cell, list[Tally]]) -> Table:
         ]
         for dataset in group.datasets
     ]
-    return Table(("table", *(" on ".join(cell) for cell in cells)), rows)
+    return TextTable(("table", *(" on ".join(cell) for cell in cells)), rows)

@@ -5,7 +5,7 @@ from collections import Counter
 from analysis import store
 from analysis.numbers import counted, number
 from analysis.report import wording
-from analysis.report.document import Block, Bullets, Table, Text
+from analysis.report.document import Block, Bullets, Text, TextTable
 from analysis.report.figures.residuals import ResidualPainter
 from analysis.report.sections.diagnosis import diagnosis_sentences
 from analysis.results import Dataset, mean_score
@@ -41,7 +41,7 @@ def advice_table(verdict: Verdict) -> list[Block]:
     rows += [[name, *[str(value)] * len(verdict.params)] for name, value in LEAF_WISE.items()]
     return [
         Text("Tuned on all rows. A prediction is the model's output x factor + shift."),
-        Table(("parameter", *(f"{each.label}, weight {each.weight:.2g}" for each in verdict.members)), rows),
+        TextTable(("parameter", *(f"{each.label}, weight {each.weight:.2g}" for each in verdict.members)), rows),
     ]
 
 
@@ -68,7 +68,7 @@ def _strategies(dataset: Dataset, tie: float) -> list[Block]:
         *(f"ratio to {each}" for each in BASELINES[::-1]),
     )
     method = "independent draws" if dataset.summary.synthetic else "folds, with Nadeau and Bengio's correction"
-    return [Table(header, rows, 3), Text(f"Intervals are 95%, paired over {method}.", note=True)] if rows else []
+    return [TextTable(header, rows, 3), Text(f"Intervals are 95%, paired over {method}.", note=True)] if rows else []
 
 
 def _objectives(dataset: Dataset) -> list[Block]:
@@ -100,4 +100,4 @@ def _objectives(dataset: Dataset) -> list[Block]:
         note += " Floored is the largest share of a cell's predictions that a deviance or rmsle had to raise."
     else:
         header, rows = header[:-1], [row[:-1] for row in rows]
-    return [Table(header, rows), Text(note, note=True)] if rows else []
+    return [TextTable(header, rows), Text(note, note=True)] if rows else []

@@ -1,6 +1,6 @@
 """A diagnosis in words."""
 
-from analysis.report.document import Block, Bullets, Table, Text
+from analysis.report.document import Block, Bullets, Text, TextTable
 from analysis.report.figures.residuals import ResidualPainter
 from benchmarks.records import Diagnosis
 
@@ -24,7 +24,7 @@ def diagnosis_page(name: str, diagnosis: Diagnosis) -> list[Block]:
     return [
         Bullets(diagnosis_sentences(diagnosis), findings=True),
         ResidualPainter().draw(name, diagnosis),
-        Table(
+        TextTable(
             ("distribution", "held-out log-likelihood per row", "behind the best"),
             [(each, f"{value:.3f}", f"{ranked[0][1] - value:.3f}") for each, value in ranked],
         ),

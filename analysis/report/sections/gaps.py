@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from analysis.numbers import counted
-from analysis.report.document import Block, Bullets, Section, Table, Text
+from analysis.report.document import Block, Bullets, Section, Text, TextTable
 from analysis.results import Results
 from benchmarks.summaries import ALL_ROWS
 
@@ -57,7 +57,7 @@ def method_section(results: Results) -> list[Block]:
             "same folds and budget. Parameters, rounds and strategies were chosen on validation rows inside each outer "
             "fold. The CSV files beside this page hold every score."
         ),
-        Table(list(manifest.budget), [["none" if each is None else each for each in manifest.budget.values()]], 0),
+        TextTable(list(manifest.budget), [["none" if each is None else each for each in manifest.budget.values()]], 0),
         Text(f"Versions: {', '.join(f'{name} {version}' for name, version in manifest.versions.items())}.", note=True),
     ]
     if others := results.other_plans:

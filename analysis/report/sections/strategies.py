@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.numbers import counted
 from analysis.report import wording
-from analysis.report.document import Block, Section, Table, Text
+from analysis.report.document import Block, Section, Text, TextTable
 from analysis.results import Group, mean_score
 from analysis.statistics.contrasts import Tally, fixed_comparisons, tally_strategies, tested
 from analysis.statistics.ratios import Call, average_ranks
@@ -42,7 +42,7 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
             "call for, and matched on the business metric's own. recentred and matched_recentred also move their "
             "predictions by the constant that suits the metric best on validation rows."
         ),
-        Table(
+        TextTable(
             ("strategy", "against", "on", *_HEADER), [(t.side, t.baseline, t.metric, *_figures(t)) for t in tallies], 3
         ),
         Text(
@@ -70,7 +70,7 @@ def exploratory_section(group: Group, tie: float) -> list[Block]:
             for each in sorted(shown, key=lambda each: each.baseline, reverse=True)
         ]
         if rows:
-            table = Table(("strategy", "against", *_HEADER), rows, 2)
+            table = TextTable(("strategy", "against", *_HEADER), rows, 2)
             blocks.append(Section(metric, [*_ranks(group, metric), table], folded=bool(blocks)))
     intro = Text(
         "Exploratory. default is squared error tuned on rmse. selected is the best objective on validation rows, "

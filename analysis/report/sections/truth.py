@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from analysis.report import wording
-from analysis.report.document import Block, Bullets, Figure, Figures, Section, Table, Text
+from analysis.report.document import Block, Bullets, Figure, Figures, Section, Text, TextTable
 from analysis.report.figures.grids import draw_grid, draw_ratios
 from analysis.results import Dataset, Group, mean_score
 from analysis.statistics.contrasts import FIXED_METRICS
@@ -78,7 +78,9 @@ def _confusion(cases: list[Case]) -> Figure:
     signs = np.array([[-1 if (noise, name) in right else 1 for name in named] for noise in noises])
     labels = [[str(count or "") for count in row] for row in grid]
     title = "True noise (rows) and diagnosis, all draws\nblue: a right objective; red: a wrong one"
-    return draw_grid(title, noises, named, signs * grid / grid.sum(axis=1, keepdims=True), labels)
+    return draw_grid(
+        "diagnosis against true noise", title, noises, named, signs * grid / grid.sum(axis=1, keepdims=True), labels
+    )
 
 
 def _distances(grid: list[tuple[Synthetic, Dataset]], measure: str) -> Figure | None:
@@ -95,7 +97,11 @@ def _distances(grid: list[tuple[Synthetic, Dataset]], measure: str) -> Figure | 
     noises, objectives = (list(dict.fromkeys(key[side] for key in logs)) for side in (0, 1))
     means_by_noise = [[np.mean(logs.get((noise, name), np.nan)) for name in objectives] for noise in noises]
     return draw_ratios(
-        f"Distance from the true {feature}, tuned on {tuned}", noises, objectives, np.array(means_by_noise)
+        f"distance from true {feature}",
+        f"Distance from the true {feature}, tuned on {tuned}",
+        noises,
+        objectives,
+        np.array(means_by_noise),
     )
 
 
@@ -111,4 +117,4 @@ def _worked_case(dataset: Dataset) -> list[Block]:
         means = {name: mean for name, scores in found.items() if (mean := mean_score(scores[index])) is not None}
         best += [f"{measure}: {min(means, key=means.__getitem__)}"] if means else []
     header = ("objective", *(f"{measure}, tuned on {tuned}" for measure, tuned in columns))
-    return [Table(header, rows), Text(f"Lowest {'; '.join(best)}.")] if best else []
+    return [TextTable(header, rows), Text(f"Lowest {'; '.join(best)}.")] if best else []

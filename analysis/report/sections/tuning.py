@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.numbers import counted
-from analysis.report.document import Block, Figure, Figures, Table, Text
+from analysis.report.document import Block, Figure, Figures, Text, TextTable
 from analysis.report.figures.grids import draw_ratios
 from analysis.results import DEFAULT_CELL, Cell, Group
 from analysis.statistics.ratios import log_ratio, variation_shares
@@ -14,7 +14,7 @@ _OFF_CENTRE = ("quantile:", "pinball:", "relative_absolute_error", "mape", "cost
 Means = dict[Cell, float | None]
 
 
-def cells_section(group: Group, tie: float) -> list[Block]:
+def tuning_section(group: Group, tie: float) -> list[Block]:
     """A heat map per business metric, and the shares of variation."""
     figures, rows = [], []
     for metric in group.metrics:
@@ -38,7 +38,7 @@ def cells_section(group: Group, tie: float) -> list[Block]:
             "tables. The central columns leave out the quantile and relative losses, which aim away from the centre "
             "of the target and so dominate the first three."
         ),
-        Table(("business metric", *parts, *(f"central: {part}" for part in parts)), rows),
+        TextTable(("business metric", *parts, *(f"central: {part}" for part in parts)), rows),
     ]
 
 
@@ -70,7 +70,7 @@ def _heat_map(metric: str, tables: list[Means]) -> Figure | None:
         for names, axis in ((objectives, 1), (tuned, 0))
     )
     title = f"Judged by {metric}, on {counted(counts.max(), 'table')}\nagainst {' tuned on '.join(reference)}"
-    return draw_ratios(title, rows, columns, logs, failed)
+    return draw_ratios(f"loss and tuning metric {metric}", title, rows, columns, logs, failed)
 
 
 def _shares(tables: list[Means]) -> list[str]:
