@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-
-class InputError(ValueError):
-    """Bad usage or input. The message names the cause and the cure."""
+from lossbench_predictor.errors import InputError as InputError
 
 
 class DatasetUnavailable(Exception):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.errors import InputError
+from lossbench_predictor.schema import Schema
 
 MIN_ROWS = 30
 
@@ -63,6 +64,8 @@ class Table:
     source_folds: tuple[Split, ...] = ()
     """The folds that the source prescribes, if any."""
     truth: Truth | None = None
+    schema: Schema | None = None
+    """Types new rows as `features` were typed. Every table that came from a frame has one."""
     notes: tuple[str, ...] = ()
     """Sentences on what loading did to the rows and columns."""
     warnings: tuple[str, ...] = ()

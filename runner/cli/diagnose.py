@@ -28,7 +28,7 @@ def diagnose(
     sheet: options.Sheet = None,
 ) -> None:
     """Fit a pilot to one table, and say which objective its residuals call for."""
-    table, _ = options.file_source(locals()).read(Path())
+    table = options.file_source(locals()).read(Path())
     folder = PageFolder.for_diagnosis(out or terminal.report_folder(f"{table.name}-diagnosis"))
     folder.check([data])
     options.describe(table)

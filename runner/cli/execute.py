@@ -6,9 +6,9 @@ from pathlib import Path
 
 from analysis.command import report
 from analysis.terminal import FAILED, INTERRUPTED, say
-from benchmarks.datasets.files.schema import Schema
 from benchmarks.datasets.openml.client import OpenMLClient
 from benchmarks.datasets.source import LoadContext
+from lossbench_predictor.schema import Schema
 from runner.cli import options
 from runner.cli.dry_run import print_plan
 from runner.cli.progress import Progress
@@ -46,9 +46,9 @@ def carry_out(request: Request) -> int:
 def _plan(request: Request) -> tuple[Plan, Schema | None]:
     settings = request.settings
     if request.own_table:
-        table, schema = request.own_table.read(Path())
+        table = request.own_table.read(Path())
         options.describe(table)
-        return Plan(settings, (Comparison.plan(table, request.question, settings.budget),), {}), schema
+        return Plan(settings, (Comparison.plan(table, request.question, settings.budget),), {}), table.schema
     with OpenMLClient(request.openml_server, request.cache_dir, request.offline) as client:
         context = LoadContext(client, settings.folder, settings.budget.folds, settings.budget.seed)
         say(f"Loading the datasets of {settings.name}.")

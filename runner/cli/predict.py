@@ -24,7 +24,7 @@ def predict(
     """Predict each row of a file with an exported model."""
     reading = options.file_source({**locals(), "target": "none"}).options
 
-    from benchmarks.datasets.files.schema import read_for_prediction
+    from benchmarks.datasets.files.prediction import read_for_prediction
     from runner.model.predictions_file import check_destination, write_predictions
     from runner.model.predictor import DATA_FOLDER, Model
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from benchmarks.datasets.files.schema import Schema
 from benchmarks.records import Diagnosis, Failure
 from benchmarks.strategies import STRATEGIES, Choice, Evidence
 from benchmarks.summaries import ALL_ROWS
+from lossbench_predictor.schema import Schema
 from runner.execute.pools import share_cores
 from runner.execute.tasks import Result, run_unit
 from runner.findings import Findings

@@ -13,7 +13,6 @@ from sklearn.exceptions import FitFailedWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from benchmarks.datasets.files.schema import infer_schema
 from benchmarks.datasets.table import Table
 from benchmarks.errors import InputError, unknown_name
 from benchmarks.metrics import CustomMetric, Metric, get_metric
@@ -96,14 +95,14 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         start, question, cores = time.monotonic(), self._question(), core_count(self.n_jobs)
         frame = as_frame(X)
         validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), y, skip_check_array=True)
-        schema = infer_schema(frame)
-        whole = as_table(schema.apply(frame), y, sample_weight, groups)
+        whole, self._columns = as_table(frame, y, sample_weight, groups), frame.columns
+        assert whole.schema
         budget = self._budget(whole, cores)
         cv = budget.inner_folds if self.cv is None else self.cv
-        table, fold = validation_fold(whole, cv, budget.seed)
+        table, fold = validation_fold(whole, cv, budget.seed, (frame, y, groups))
         comparison = Comparison(table, len(whole), (fold,), "cv", *applicable(question, table), budget)
 
-        fitted = fitting.fit(comparison, schema, cores, start + (self.time_limit or math.inf))
+        fitted = fitting.fit(comparison, whole.schema, cores, start + (self.time_limit or math.inf))
         self.model_, self.diagnosis_, self.results_ = fitted.model, fitted.diagnosis, fitted.results
         self.objective_ = fitted.model.description.components[0].objective
         for failed in self.results_.dropna(subset="failure").itertuples():
@@ -119,7 +118,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         check_is_fitted(self)
         frame = as_frame(X)
         validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), reset=False, skip_check_array=True)
-        return self.model_.predict(frame.set_axis(self.model_.description.columns.names, axis=1))
+        return self.model_.predict(frame.set_axis(self._columns, axis=1))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

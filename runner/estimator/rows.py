@@ -10,6 +10,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
 from benchmarks import weighted
+from benchmarks.datasets.frame import Roles, table_from_frame
 from benchmarks.datasets.table import Split, Table
 from benchmarks.errors import InputError
 from benchmarks.splits import Fold, Splitter, unnatural_repeats
@@ -30,27 +31,29 @@ def as_frame(x: Any) -> pd.DataFrame:
 
 
 def as_table(features: pd.DataFrame, y: Any, sample_weight: Any, groups: Any) -> Table:
-    """Every row, as given."""
+    """The rows that have a weight."""
     target = column_or_1d(check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), warn=True)
     weights = None if sample_weight is None else _weights(sample_weight, len(target))
     check_consistent_length(features, target, groups)
-    return Table(
-        name="X",
-        source="memory",
-        features=features.reset_index(drop=True),
-        target=target,
-        target_name=str(getattr(y, "name", None) or "y"),
-        rows=np.arange(len(target)),
-        weights=weights,
-        groups=None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0],
+    if len(target) < FEWEST_ROWS:
+        raise InputError(f"Found {len(target)} sample(s); give at least {FEWEST_ROWS} rows.")
+    roles, name = (
+        Roles(target, group=groups if groups is None else np.asarray(groups), weight=weights),
+        getattr(y, "name", None),
+    )
+    return table_from_frame(
+        features, roles, name="X", source="memory", target_name=str(name or "y"), min_rows=FEWEST_ROWS
     )
 
 
-def validation_fold(table: Table, cv: Any, seed: int) -> tuple[Table, Fold]:
-    """The rows that count, and their splits: `cv` of them, or those that a splitter or a list gives."""
-    given = [] if isinstance(cv, Integral) else list(check_cv(cv).split(table.features, table.target, table.groups))
-    given = [(table.rows[train], table.rows[test]) for train, test in given]
-    ordered = bool(given) and all(train.max() < test.min() for train, test in given)
+def validation_fold(table: Table, cv: Any, seed: int, data: tuple[Any, Any, Any]) -> tuple[Table, Fold]:
+    """The rows that count, and their splits: `cv` of them, or those that a splitter or a list gives for `data`."""
+    given = [] if isinstance(cv, Integral) else list(check_cv(cv).split(*data))
+    given = [
+        tuple(np.flatnonzero(np.isin(table.rows, np.arange(len(data[0]))[side])) for side in split) for split in given
+    ]
+    given = [split for split in given if all(map(len, split))] or given
+    ordered = bool(given) and all(train.max(initial=0) < test.min(initial=len(table)) for train, test in given)
     table, positions = _distinct(replace(table, times=table.rows) if ordered else table)
     if len(table) < FEWEST_ROWS:
         raise InputError(f"Found {len(table)} sample(s) that count; give at least {FEWEST_ROWS} distinct rows.")
@@ -79,7 +82,7 @@ def _distinct(table: Table) -> tuple[Table, np.ndarray]:
 
     Rows are ordered by their features and copies are merged, but not where order is time or repeats are natural.
     """
-    kept = table.rows if table.weights is None else np.flatnonzero(table.weights)
+    kept = np.arange(len(table))
     positions, counted = np.full(len(table), -1), table.take(kept)
     keys = pd.util.hash_pandas_object(counted.features, index=False)
     if table.times is not None or (keys.duplicated().any() and unnatural_repeats(counted.features) is None):

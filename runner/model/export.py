@@ -12,6 +12,7 @@ from mlflow.types import ColSpec, Schema
 from mlflow.types.schema import AnyType
 
 import benchmarks
+import lossbench_predictor
 from benchmarks.errors import InputError
 from runner.model import predictor as model_module
 from runner.model.predictor import DATA_FOLDER, DESCRIPTION_FILE, FORMAT_VERSION, Model
@@ -52,6 +53,7 @@ def export(model: Model, folder: Path, overwrite: bool) -> None:
         model.save(scratch / DATA_FOLDER.name)
         skipped = shutil.ignore_patterns("__pycache__", "speed", "study")
         shutil.copytree(Path(benchmarks.__file__).parent, scratch / "benchmarks", ignore=skipped)
+        shutil.copytree(Path(lossbench_predictor.__file__).parent, scratch / "lossbench_predictor", ignore=skipped)
         (scratch / "runner" / "model").mkdir(parents=True)
         (scratch / "runner" / "__init__.py").touch()
         shutil.copy(model_module.__file__, scratch / "runner" / "model")
@@ -63,7 +65,7 @@ def export(model: Model, folder: Path, overwrite: bool) -> None:
             str(scratch / "new"),
             loader_module=model_module.__name__,
             data_path=str(scratch / DATA_FOLDER.name),
-            code_paths=[str(scratch / "benchmarks"), str(scratch / "runner")],
+            code_paths=[str(scratch / "benchmarks"), str(scratch / "lossbench_predictor"), str(scratch / "runner")],
             signature=ModelSignature(inputs, Schema([ColSpec("double", "prediction")])),
             pip_requirements=[f"{package}=={version(package)}" for package in _NEEDED_TO_PREDICT],
             metadata={"lossbench_format": FORMAT_VERSION},

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 import xgboost
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from benchmarks import trees
 from benchmarks.datasets.encoding import Encoder
-from benchmarks.datasets.files.schema import Schema
 from benchmarks.errors import InputError
 from benchmarks.objectives.base import Scaling
 from benchmarks.recentring import Move
 from benchmarks.trees import Trees
+from lossbench_predictor.schema import Schema
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = "model.json"
@@ -55,7 +55,7 @@ class Description(Format):
     business_metric: str
     exposure_column: str | None
     floor: float | None
-    columns: Schema
+    columns: Annotated[Schema, BeforeValidator(lambda each: Schema.from_dict(each) if isinstance(each, dict) else each)]
     encoder: Encoder
     components: tuple[Component, ...]
 

@@ -8,11 +8,11 @@ from xgboost import Booster
 
 from benchmarks.boosting import Boosting
 from benchmarks.datasets.encoding import Encoder
-from benchmarks.datasets.files.schema import Schema
 from benchmarks.metrics import prediction_floor
 from benchmarks.recentring import Move
 from benchmarks.records import Params
 from benchmarks.strategies import Choice
+from lossbench_predictor.schema import Schema
 from runner.model.predictor import Component, Description, Model, Part
 from runner.plan.comparison import Comparison
 from runner.tune.ensemble import FoldData

@@ -78,18 +78,18 @@ def test_cores_change_nothing(data):
 
 @pytest.mark.parametrize("cv", [3, GroupKFold(3)])
 def test_groups_stay_on_one_side(data, cv):
-    table, fold = validation_fold(as_table(*data[:2], None, np.arange(600) % 7), cv, 0)
+    table, fold = validation_fold(as_table(*data[:2], None, np.arange(600) % 7), cv, 0, (*data[:2], np.arange(600) % 7))
     assert [set(table.rows[each.train] % 7) & set(table.rows[each.test] % 7) for each in fold.inner] == [set()] * 3
 
 
 def test_a_time_series_split_also_orders_the_pilot(data):
-    table, fold = validation_fold(as_table(*data[:2], None, None), TimeSeriesSplit(3), 0)
+    table, fold = validation_fold(as_table(*data[:2], None, None), TimeSeriesSplit(3), 0, (*data[:2], None))
     assert fold.ordered
     np.testing.assert_array_equal(table.times, np.arange(600))
 
 
 def test_natural_repeats_are_not_merged_by_their_target(data):
-    table, _ = validation_fold(as_table(data[0].round(), data[1] > 27, None, None), 3, 0)
+    table, _ = validation_fold(as_table(data[0].round(), data[1] > 27, None, None), 3, 0, ())
     assert len(table) == 600
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import xgboost
 
-from benchmarks.datasets.files.schema import infer_schema
+from benchmarks.datasets.frame import Roles, table_from_frame
 from benchmarks.datasets.table import Split
 from benchmarks.metrics import get_metric
 from benchmarks.objectives import get_objective
@@ -158,7 +158,6 @@ def test_the_exported_model_is_the_one_that_the_folds_scored(times):
     comparison = plan(make_table(times=times), advice=Advice(METRICS[0], "blend", shortlist=False))
     (_, evidence), fold, features = first_fold(comparison), comparison.folds[0], comparison.table.features
     choice = STRATEGIES["blend"](evidence)
-    model = refit(
-        replace(comparison, folds=(fold,)), choice, member_params(evidence, choice), infer_schema(features), 2
-    )
+    schema = table_from_frame(features, Roles(comparison.table.target), name="toy", source="test").schema
+    model = refit(replace(comparison, folds=(fold,)), choice, member_params(evidence, choice), schema, 2)
     np.testing.assert_allclose(model.predict(features.iloc[fold.test]), evidence.predict_test(choice), rtol=1e-12)

@@ -1,44 +1,84 @@
-"""Text that reads two ways: 1.234 under either decimal mark, 01/02/2024 under either date order."""
+"""Settling text that reads two ways: 1.234 under either decimal mark, 01/02/2024 under either date order."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+
+from benchmarks.datasets.files.options import ReadOptions
+from benchmarks.errors import InputError
+from lossbench_predictor.column_type import ColumnType
+from lossbench_predictor.texts import Readings, Texts
+
+SAMPLE_ROWS = 5_000
 
 
-@dataclass(frozen=True, eq=False)
-class Readings:
-    """The value of each distinct text under each of two conventions; NaN or NaT where it has none."""
+class Conventions:
+    """The evidence on how one table is written: the flags, its separator, its text columns, and the training data."""
 
-    values: dict[str, np.ndarray]
+    def __init__(self, frame: pd.DataFrame, options: ReadOptions, trained: Iterable[ColumnType] = ()) -> None:
+        self._options, self._trained = options, {column.convention for column in trained}
+        self._samples = [sample(column) for _, column in frame.items() if column.dtype.kind not in "biufmM"]
+
+    def settle(self, column: ColumnType, texts: Texts) -> tuple[str | None, list[str]]:
+        """The column's convention, and a warning where the evidence is weak. docs/input-files.md gives the order."""
+        readings = column.readings(texts)
+        own = _shown(readings)
+        if len(own) == 1 or not readings.ambiguous.any():
+            return _sole(own), []
+        is_date, separator = column.kind == "datetime", self._options.separator
+        if flag := self._options.date_order if is_date else self._options.decimal:
+            return flag, []
+        both, first = set(readings.values), int(np.argmax(readings.ambiguous))
+        others, has_point = self._shown & both, not is_date and "," not in texts.values[first]
+        if own:
+            choice = None
+        elif both <= self._trained and column.convention:
+            return column.convention, []
+        elif others or is_date:
+            choice = _sole(others) or column.convention
+        elif has_point:
+            choice = "." if separator == "," else column.convention or (None if separator == ";" else ".")
+        else:
+            choice = column.convention or ("." if separator in (",", None) else None)
+        example = f"{column.name!r} holds {texts.example(readings.ambiguous)}"
+        flags = "--date-order dmy or --date-order mdy" if is_date else "--decimal . or --decimal ,"
+        cure = f"write it like {'2024-01-31' if is_date else '1234.5'}, or on the command line give {flags}"
+        if not choice:
+            raise InputError(f"{example}, which can be read two ways. To settle it, {cure}")
+        if is_date or (choice == "." and (has_point or others)):
+            return choice, []
+        return choice, [f"{example}, which was read as {readings.choose(choice)[first]:g}. If that is wrong, {cure}"]
 
     @cached_property
-    def readable(self) -> np.ndarray:
-        return ~np.isnan(self.choose(None))
-
-    @cached_property
-    def ambiguous(self) -> np.ndarray:
-        first, second = self.values.values()
-        return ~np.isnan(first) & ~np.isnan(second) & (first != second)
-
-    @cached_property
-    def shown(self) -> set[str]:
-        """The conventions that some text can only be read by, unless outnumbered ten to one."""
-        others = reversed(self.values.values())
-        votes = [(self.readable & np.isnan(other)).sum() for other in others]
-        return {name for name, count in zip(self.values, votes, strict=True) if 10 * count > max(votes)}
-
-    def only(self, chosen: np.ndarray) -> "Readings":
-        return Readings({name: np.where(chosen, values, np.nan) for name, values in self.values.items()})
-
-    def choose(self, convention: str | None) -> np.ndarray:
-        """The values, with `convention` deciding those that read both ways."""
-        first, second = self.values.values()
-        either = np.where(np.isnan(first), second, first)
-        if convention is None:
-            return either
-        return np.where(np.isnan(self.values[convention]), either, self.values[convention])
+    def _shown(self) -> set[str]:
+        """The conventions that the table's columns show."""
+        shown = set()
+        for texts in map(Texts.of, self._samples):
+            if share(texts, texts.numbers.readings.readable) >= 0.8:
+                shown |= _shown(texts.numbers.readings)
+            elif share(texts, texts.dates.readable) >= 0.8:
+                shown |= _shown(texts.dates)
+        return shown
 
 
-def sole(conventions: set[str]) -> str | None:
+def sample(column: pd.Series) -> pd.Series:
+    """A copy of rows from all through the column."""
+    return column.iloc[np.linspace(0, len(column) - 1, min(len(column), SAMPLE_ROWS)).astype(int)]
+
+
+def share(texts: Texts, chosen: np.ndarray) -> float:
+    """Of the rows that have a value, the share that hold one of the chosen texts."""
+    codes = texts.codes[texts.codes >= 0]
+    return float(chosen[codes].sum() / max(len(codes), 1))
+
+
+def _shown(readings: Readings) -> set[str]:
+    """The conventions that some text can only be read by, unless outnumbered ten to one."""
+    votes = [(readings.readable & np.isnan(other)).sum() for other in reversed(readings.values.values())]
+    return {name for name, count in zip(readings.values, votes, strict=True) if 10 * count > max(votes)}
+
+
+def _sole(conventions: set[str]) -> str | None:
     return next(iter(conventions)) if len(conventions) == 1 else None

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,10 +15,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from benchmarks.datasets.files.header import HEADER_ROWS, find_header
 from benchmarks.datasets.files.limits import check_shape
-from benchmarks.datasets.files.names import HEADER_ROWS, Header, find_header
 from benchmarks.datasets.files.options import ReadOptions
-from benchmarks.datasets.files.raw import RawTable
+from benchmarks.datasets.files.records import Records
 from benchmarks.errors import InputError
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -26,10 +27,10 @@ BLOCK_BYTES = 1 << 23
 SNIFF_CHARACTERS = 1 << 17
 
 
-def read_delimited(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawTable:
+def read_delimited(path: Path, wanted: Sequence[str], options: ReadOptions) -> Records:
     encoding = options.encoding or _encoding(path)
     try:
-        raw = _read(path, wanted, encoding, options.separator)
+        raw = _read(path, wanted, encoding, options)
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not {encoding} text; name its encoding, such as --encoding cp1252."
@@ -46,7 +47,7 @@ def _encoding(path: Path) -> str:
     return "utf-8" if found in (None, "ascii") else str(found).lower()
 
 
-def _read(path: Path, wanted: Sequence[str], encoding: str, separator: str | None) -> RawTable:
+def _read(path: Path, wanted: Sequence[str], encoding: str, options: ReadOptions) -> Records:
     try:
         with path.open(encoding=encoding) as file:
             lines = list(islice(file, 2 * HEADER_ROWS))
@@ -54,16 +55,16 @@ def _read(path: Path, wanted: Sequence[str], encoding: str, separator: str | Non
         raise InputError(f"Unknown --encoding {encoding!r}; give one such as utf-8 or cp1252.") from error
     if not "".join(lines).strip():
         raise InputError(f"{path.name} is empty; give a file with a header and rows.")
-    separator = _given_separator(separator) if separator else _sniff_separator(lines, wanted)
+    separator = _given_separator(options.separator) if options.separator else _sniff_separator(lines, wanted)
     names, start, end = _header(lines, separator, wanted)
     check_shape(path, 0, len(names))
-    raw = RawTable(Header(names), [], separator)
+    raw = Records(pd.DataFrame(columns=names), replace(options, separator=separator))
     if start:
         raw.notes.append(f"The header is on line {start + 1}; the lines above it were skipped.")
     table = _split_regular(path, encoding, separator, end, len(names))
     if table is None:
         table = _split_ragged(path, encoding, separator, end, raw)
-    raw.columns = [pd.Series(pd.arrays.ArrowExtensionArray(column)) for column in table.columns]
+    raw.frame = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(names, axis=1)
     return raw
 
 
@@ -135,8 +136,8 @@ def _split_regular(path: Path, encoding: str, separator: str, skip: int, width: 
     return pa.Table.from_batches(batches, reader.schema)
 
 
-def _split_ragged(path: Path, encoding: str, separator: str, skip: int, raw: RawTable) -> pa.Table:
-    width = len(raw.header.names)
+def _split_ragged(path: Path, encoding: str, separator: str, skip: int, raw: Records) -> pa.Table:
+    width = raw.frame.shape[1]
     schema = pa.schema([(str(position), pa.string()) for position in range(width)])
     batches, rows, short, total = [], [], [], 0
     line = skip + 1

@@ -12,9 +12,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from benchmarks.datasets.files import limits
 from benchmarks.datasets.files.delimited import read_delimited
-from benchmarks.datasets.files.names import HEADER_ROWS, Header, find_header
+from benchmarks.datasets.files.header import HEADER_ROWS, find_header
 from benchmarks.datasets.files.options import ReadOptions
-from benchmarks.datasets.files.raw import TEXT, RawTable
+from benchmarks.datasets.files.records import Records
 from benchmarks.errors import InputError, unknown_name
 
 EXCEL = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -23,7 +23,7 @@ UNREAD = {".gz", ".bz2", ".xz", ".zip", ".zst", ".json", ".jsonl", ".xml", ".pdf
 TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
-def read_raw(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawTable:
+def read_file(path: Path, wanted: Sequence[str], options: ReadOptions) -> Records:
     """The records of a file. The `wanted` column names help to find its sheet and its header."""
     suffix = path.suffix.lower()
     if suffix in UNREAD:
@@ -33,7 +33,7 @@ def read_raw(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawTabl
             raise InputError(f"There is no file at {path}; check the path.")
         limits.check_bytes(path, limits.MAX_EXCEL_BYTES if suffix in EXCEL else limits.MAX_BYTES)
         if suffix in PARQUET:
-            return _read_parquet(path)
+            return Records(_read_parquet(path), options)
         raw = (_read_excel if suffix in EXCEL else read_delimited)(path, wanted, options)
     except (OSError, pa.ArrowException, CalamineError) as error:
         raise InputError(
@@ -44,16 +44,15 @@ def read_raw(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawTabl
     return raw
 
 
-def _read_parquet(path: Path) -> RawTable:
+def _read_parquet(path: Path) -> pd.DataFrame:
     with pa.OSFile(str(path)) as file:
         parquet = pyarrow.parquet.ParquetFile(file)
         limits.check_shape(path, parquet.metadata.num_rows, len(parquet.schema_arrow))
         table = parquet.read()
-    columns = [column.to_pandas(integer_object_nulls=True) for column in table.columns]
-    return RawTable(Header(table.column_names), columns)
+    return table.to_pandas(integer_object_nulls=True, ignore_metadata=True, split_blocks=True)
 
 
-def _read_excel(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawTable:
+def _read_excel(path: Path, wanted: Sequence[str], options: ReadOptions) -> Records:
     with CalamineWorkbook.from_path(path) as book:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -72,8 +71,8 @@ def _read_excel(path: Path, wanted: Sequence[str], options: ReadOptions) -> RawT
     limits.check_shape(path, grid.height, grid.width)
     if not (rows := grid.to_python(skip_empty_area=False)[start:]):
         raise InputError(f"Sheet {name!r} of {path.name} is empty; give a sheet with a header and rows.")
-    columns = [[_whole(cell) for cell in column] for column in zip(*rows, strict=True)]
-    raw = RawTable(Header(column[0] for column in columns), [pd.Series(column[1:], dtype=object) for column in columns])
+    header, *records = ([_whole(cell) for cell in row] for row in rows)
+    raw = Records(pd.DataFrame(records, columns=list(map(str, header)), dtype=object), options)
     raw.notes.append(f"Sheet {name!r} was read, with its header on row {start + 1}.")
     if len(fitting) > 1:
         raw.warnings.append(
@@ -88,25 +87,23 @@ def _whole(cell: object) -> object:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
 
 
-def _drop_empty_rows(raw: RawTable) -> None:
-    empty = np.arange(len(raw))
-    for column in raw.columns:
+def _drop_empty_rows(raw: Records) -> None:
+    empty = np.arange(len(raw.frame))
+    for _, column in raw.frame.items():
         cells = column if len(empty) == len(column) else column.iloc[empty]
-        empty = empty[(cells.astype(TEXT).fillna("").str.strip() == "").to_numpy(bool)]
+        empty = empty[(cells.astype("string[pyarrow]").fillna("").str.strip() == "").to_numpy(bool)]
         if not len(empty):
             return
-    keep = np.delete(np.arange(len(raw)), empty)
-    for position, column in enumerate(raw.columns):
-        raw.columns[position] = column.iloc[keep]
+    raw.frame = raw.frame.drop(empty).reset_index(drop=True)
     raw.notes.append(f"Empty rows skipped: {len(empty):,}.")
 
 
-def _drop_total_row(raw: RawTable) -> None:
+def _drop_total_row(raw: Records) -> None:
     """A last row that starts with "Total", unless that is one of its column's usual values."""
-    if len(raw) < 3:
+    if len(raw.frame) < 3:
         return
-    column = next(column for column in raw.columns if str(column.iloc[-1]).strip())
+    column = next(column for _, column in raw.frame.items() if str(column.iloc[-1]).strip())
     label = column.iloc[-1]
     if TOTAL.fullmatch(str(label)) and (column == label).sum() == 1:
-        raw.columns = [column.iloc[:-1] for column in raw.columns]
+        raw.frame = raw.frame.iloc[:-1]
         raw.warnings.append(f"The last row is labelled {label!r}, and was left out as a row of totals.")

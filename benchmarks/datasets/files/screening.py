@@ -9,10 +9,10 @@ ID_NAME = re.compile(
     r"(^| )(id|uuid|guid|key|no|nr|num|number|code|serial)$|^id |^(index|idx|row|rowid|rownames)$"
     r"|^unnamed |^index level |^(user|customer|order|record)id$"
 )
-TIME_NAME = re.compile(r"\b(t|(time|second|minute|hour|day|week|month|quarter|year|period|age|step|cycle)s?)\b")
+MEASUREMENT_NAME = re.compile(
+    r"^x\d*$|\b(t|(time|second|minute|hour|day|week|month|quarter|year|period|age|step|cycle)s?)\b"
+)
 UNIQUE_SHARE = 0.95
-LEAK_CORRELATION = 0.99
-LEAK_ROWS = 10_000
 
 
 def is_identifier(name: str, values: pd.Series) -> bool:
@@ -20,7 +20,7 @@ def is_identifier(name: str, values: pd.Series) -> bool:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return len(values.cat.categories) >= max(UNIQUE_SHARE * values.count(), 20)
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    if values.dtype != float or (TIME_NAME.search(words) and not words.endswith("id")):
+    if values.dtype != float or (MEASUREMENT_NAME.search(words) and not words.endswith("id")):
         return False
     if values.iloc[0] in (0, 1) and (np.diff(values) == 1).all():
         return True
@@ -33,28 +33,6 @@ def is_identifier(name: str, values: pd.Series) -> bool:
 def is_constant(values: pd.Series) -> bool:
     """One value with gaps is not constant: the gaps may mean something."""
     return bool((values == values.iloc[0]).all())
-
-
-def leak_warning(name: str, values: pd.Series, target: np.ndarray) -> str | None:
-    """Rank correlation finds any monotone transform of the target. A category stands for its mean rank."""
-    step = max(len(target) // LEAK_ROWS, 1)
-    values = values.iloc[::step]
-    present = values.notna().to_numpy()
-    values, goal = values[present], pd.Series(target[::step][present], values.index[present]).rank()
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        if values.nunique() > len(values) / 10:
-            return None
-        values = goal.groupby(values.cat.codes).transform("mean")
-    ranks = values.rank()
-    if len(ranks) < 20 or np.ptp(ranks.to_numpy()) == 0 or np.ptp(goal.to_numpy()) == 0:
-        return None
-    correlation = np.corrcoef(ranks, goal)[0, 1]
-    if abs(correlation) < LEAK_CORRELATION:
-        return None
-    return (
-        f"{name!r} all but equals the target (rank correlation {correlation:.3f}). "
-        "If it is not known when you predict, leave it out with --drop."
-    )
 
 
 def spelling_warning(name: str, values: pd.Series) -> str | None:

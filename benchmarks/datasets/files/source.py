@@ -9,7 +9,6 @@ from benchmarks.datasets.files.options import DateOrder, DecimalMark, ReadOption
 from benchmarks.datasets.source import LoadContext, Source
 
 if TYPE_CHECKING:
-    from benchmarks.datasets.files.schema import Schema
     from benchmarks.datasets.table import Table
 
 
@@ -43,10 +42,31 @@ class FileSource(Source):
         return ReadOptions(self.encoding, self.separator, self.decimal, self.date_order, self.sheet)
 
     def load(self, context: LoadContext) -> "Table":
-        return self.read(context.folder)[0]
+        return self.read(context.folder)
 
-    def read(self, folder: Path) -> tuple["Table", "Schema"]:
-        """The checked table, and the schema that types new rows the same way."""
-        from benchmarks.datasets.files.loading import Loader
+    def read(self, folder: Path) -> "Table":
+        """The checked table. A relative path starts at `folder`."""
+        from benchmarks.datasets.files.formats import read_file
+        from benchmarks.datasets.frame import Roles, table_from_frame
 
-        return Loader(self, folder / self.file.expanduser()).load()
+        roles = Roles(
+            self.target,
+            time=self.time_column,
+            group=self.group_column,
+            weight=self.weight_column,
+            exposure=self.exposure_column,
+            drop=self.drop,
+            categorical=self.categorical,
+            monotone=self.monotone,
+            na_values=self.na_values,
+        )
+        file = read_file(folder / self.file.expanduser(), [self.target], self.options)
+        return table_from_frame(
+            file.frame,
+            roles,
+            name=self.label,
+            source=f"file:{self.file.name}",
+            options=file.options,
+            notes=file.notes,
+            warnings=file.warnings,
+        )

@@ -70,8 +70,8 @@ class OpenMLSuite(Source):
 def _table(entry: "Entry", name: str, source: str, target: str, drop: tuple[str, ...] = ()) -> "Table":
     import pandas as pd
 
+    from benchmarks.datasets.frame import Roles, table_from_frame
     from benchmarks.datasets.table import Split
-    from benchmarks.datasets.typed_frame import table_from_frame
 
     frame = pd.read_parquet(BytesIO(entry.files["data.parquet"]))
     folds = []
@@ -79,4 +79,4 @@ def _table(entry: "Entry", name: str, source: str, target: str, drop: tuple[str,
         parts = pd.read_parquet(BytesIO(entry.files["folds.parquet"]))
         folds = [Split(train, test) for train, test in zip(parts["train"], parts["test"], strict=True)]
     dropped = [*drop, *entry.meta["ignored"]]
-    return table_from_frame(frame, name=name, source=source, target=target, drop=dropped, folds=folds)
+    return table_from_frame(frame, Roles(target, drop=dropped), name=name, source=source, folds=folds, curated=True)

@@ -70,7 +70,7 @@ def test_dates_are_dates():
         ({"target": "wages"}, "Did you mean 'wage'"),
         ({"drop": ["logwag"]}, "Did you mean 'logwage'"),
         ({"categorical": ["yeer"]}, "Did you mean 'year'"),
-        ({"target": "race"}, "not numeric"),
+        ({"target": "race"}, "not numbers"),
     ],
 )
 def test_a_wrong_name_is_refused_without_printing(entry, message, capsys):

@@ -32,32 +32,32 @@ SAVED_AS = {
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_file_gives_the_same_table_however_it_was_saved(read, form):
-    table = read(SAVED_AS[form])[0]
-    assert table.checksum == read(CLEAN)[0].checksum
+    table = read(SAVED_AS[form])
+    assert table.checksum == read(CLEAN).checksum
     assert table.features.iloc[0].tolist() == [0.5, "Köln"]
 
 
 def test_commas_in_every_value_do_not_become_the_separator(read):
-    table = read("x;y\n" + "".join(f"{i % 3},5;{i},25\n" for i in range(40)))[0]
+    table = read("x;y\n" + "".join(f"{i % 3},5;{i},25\n" for i in range(40)))
     assert table.target[:2].tolist() == [0.25, 1.25]
 
 
 def test_a_name_with_glob_characters_is_a_name(read):
-    table = read(CLEAN, file="a[1] 'b.CSV")[0]
+    table = read(CLEAN, file="a[1] 'b.CSV")
     assert (table.source, table.name, len(table)) == ("file:a[1] 'b.CSV", "a[1] 'b", 40)
 
 
 def test_flags_name_the_encoding_and_the_separator(read):
     content = CLEAN.replace("Köln", "Омск").replace(",", "~").encode("cp1251")
-    assert read(content, encoding="cp1251", separator="~")[0].features["town"][0] == "Омск"
-    assert "--encoding" in read(CLEAN.encode("cp1252"))[0].warnings[0]
+    assert read(content, encoding="cp1251", separator="~").features["town"][0] == "Омск"
+    assert "--encoding" in read(CLEAN.encode("cp1252")).warnings[0]
 
 
 def test_short_lines_and_line_breaks_in_quotes_lose_no_row(read):
-    table = read(CLEAN + '1.5,"New\nYork",4\n2.5,Ely\n')[0]
+    table = read(CLEAN + '1.5,"New\nYork",4\n2.5,Ely\n')
     assert table.features["town"].iloc[-1] == "New York"
     assert "line 44" in table.warnings[0]
-    assert "Rows left out for a missing target: 1 of 42." in table.notes
+    assert "Left out 1 of 42 rows for a missing target." in table.notes
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_parquet_keeps_its_types(read, tmp_path):
         "y": pd.array([1, 5, 2, 9] * 10, "Int64"),
     }
     pd.DataFrame(columns).to_parquet(tmp_path / "a.parquet")
-    first = read(None, file="a.parquet")[0].features.iloc[0].tolist()
+    first = read(None, file="a.parquet").features.iloc[0].tolist()
     assert first == [pd.Timestamp("2024-01-01"), pd.Timestamp("2024-02-01"), 1.234, 1, "7", "['a']"]
 
 
@@ -113,8 +113,8 @@ def test_excel_finds_the_sheet_and_the_header(read, tmp_path):
     for i in range(40):
         sheet.append([dt.date(2024, 1, i % 9 + 1), dt.time(i % 5, 30), 1.234 + i % 3 if i != 5 else "n/a", i % 4])
     book.save(tmp_path / "a.xlsx")
-    table = read(None, file="a.xlsx")[0]
+    table = read(None, file="a.xlsx")
     assert table.features.iloc[0].tolist() == [pd.Timestamp("2024-01-01"), 0.5, 1.234]
-    assert read(None, file="a.xlsx", sheet="data")[0].checksum == table.checksum
+    assert read(None, file="a.xlsx", sheet="data").checksum == table.checksum
     with pytest.raises(InputError, match="Unknown --sheet"):
         read(None, file="a.xlsx", sheet="Other")

@@ -13,7 +13,7 @@ def test_roles(read, csv_text):
     content = csv_text(
         y=[4, "", 6, 8], e=[2, 1, 0, 0.5, 1], w=[3], g=["a", "b"], t=["2024-03-01", "2024-01-01"], k=[1, 2], d=[1, 2]
     )
-    table, schema = read(
+    table = read(
         content + content.split("\n", 1)[1],
         exposure_column="E",
         weight_column="w",
@@ -29,11 +29,11 @@ def test_roles(read, csv_text):
     assert table.groups[:3].tolist() == [0, 1, 0]
     assert table.times[:3].tolist() == [1, 0, 1]
     assert table.monotone == {"z": -1}
-    assert schema.names == list(table.features) == ["t", "k", "z"]
+    assert table.schema.names == list(table.features) == ["t", "k", "z"]
     assert table.features["k"][:2].tolist() == ["1", "2"]
     assert table.notes[:2] == (
-        "Rows left out for a missing target: 20 of 80.",
-        "Rows left out for zero exposure: 12 of 80.",
+        "Left out 20 of 80 rows for a missing target.",
+        "Left out 12 of 80 rows for zero exposure.",
     )
     assert [note.split("'")[1] for note in table.notes[2:]] == list("yewgtkdz")
 
@@ -47,16 +47,16 @@ def test_identifiers_go_and_measurements_stay(read, csv_text):
         "blank": [""],
     }
     kept = {"day": range(1, 41), "area": range(50, 90), "price_index": range(100, 180, 2), "shop_id": [1, 2]}
-    assert list(read(csv_text(**gone, **kept))[0].features) == [*kept, "z"]
+    assert list(read(csv_text(**gone, **kept)).features) == [*kept, "z"]
 
 
 def test_a_monotone_transform_of_the_target_is_called_out(read, csv_text):
-    (warning,) = read(csv_text(inverse=-np.log(Y)))[0].warnings
+    (warning,) = read(csv_text(inverse=-np.log(Y))).warnings
     assert warning.startswith("'inverse' all but equals the target")
 
 
 def test_labels_that_differ_in_case_are_called_out(read, csv_text):
-    assert "'Ely' and 'ely'" in read(csv_text(town=["Ely", "ely", "Rye"]))[0].warnings[0]
+    assert "'Ely' and 'ely'" in read(csv_text(town=["Ely", "ely", "Rye"])).warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ NAN = float("nan")
     ],
 )
 def test_numbers(read, csv_text, texts, expected):
-    values = read(csv_text(x=texts))[0].features["x"]
+    values = read(csv_text(x=texts)).features["x"]
     np.testing.assert_allclose(values[: len(texts)], expected)
 
 
@@ -48,30 +48,30 @@ def test_numbers(read, csv_text, texts, expected):
     ],
 )
 def test_dates(read, csv_text, texts):
-    values = read(csv_text(date=texts))[0].features["date"]
+    values = read(csv_text(date=texts)).features["date"]
     assert values[:2].tolist() == [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-02-13")]
 
 
 @pytest.mark.parametrize("texts", [["12A", "7B", "3C"], ["1.2.10", "1.3.11"], ["0-10", "11-20"], ["A1", "A2"]])
 def test_codes_are_categories(read, csv_text, texts):
-    assert read(csv_text(x=texts))[0].features["x"][: len(texts)].tolist() == texts
+    assert read(csv_text(x=texts)).features["x"][: len(texts)].tolist() == texts
 
 
 def test_stray_words_and_other_units_are_missing_and_reported(read, csv_text):
-    table = read(csv_text(x=["NEW", "3 miles", *(f"{i} km" for i in range(18))]))[0]
+    table = read(csv_text(x=["NEW", "3 miles", *(f"{i} km" for i in range(18))]))
     np.testing.assert_array_equal(table.features["x"][:4], [NAN, NAN, 0, 1])
     assert "'NEW' (data row 1)" in table.warnings[0]
     assert "missing: 4" in table.warnings[0]
 
 
 def test_numbers_never_become_categories_silently(read, csv_text):
-    table = read(csv_text(x=["2", "3", "5more"]))[0]
+    table = read(csv_text(x=["2", "3", "5more"]))
     assert "'x' was read as categories" in table.warnings[0]
 
 
 def test_na_values_match_as_text_and_as_numbers(read, csv_text):
     content = csv_text(";", x=["-200", "-200,0", "1,5", "2"], k=["a", "Unknown", "-200", "b"])
-    features = read(content, na_values=[-200, "unknown"])[0].features
+    features = read(content, na_values=[-200, "unknown"]).features
     assert features[:4].isna().to_dict("list") == {
         "x": [True, True, False, False],
         "k": [False, True, True, False],
@@ -80,7 +80,7 @@ def test_na_values_match_as_text_and_as_numbers(read, csv_text):
 
 
 def test_other_columns_settle_the_decimal_mark(read, csv_text):
-    table = read(csv_text(";", x=["1.234", "2.500"], w=["1,5", "2,5"]))[0]
+    table = read(csv_text(";", x=["1.234", "2.500"], w=["1,5", "2,5"]))
     assert table.features["x"][0] == 1234
     assert "--decimal" in table.warnings[0]
 
@@ -96,4 +96,4 @@ def test_other_columns_settle_the_decimal_mark(read, csv_text):
 def test_what_reads_two_ways_needs_a_flag(read, csv_text, texts, flag, field, expected):
     with pytest.raises(InputError, match=f"{texts[0]}.*{flag}"):
         read(csv_text(";", x=texts))
-    assert read(csv_text(";", x=texts), **field)[0].features["x"][0] == expected
+    assert read(csv_text(";", x=texts), **field).features["x"][0] == expected

@@ -1,9 +1,12 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.datasets.files.schema import Schema, infer_schema, read_for_prediction
+from benchmarks.datasets.files.prediction import read_for_prediction
 from benchmarks.errors import InputError
+from lossbench_predictor.schema import Schema
 
 EXPECTED = [1234.0, pd.Timestamp("2024-02-01"), "1"]
 
@@ -11,8 +14,8 @@ EXPECTED = [1234.0, pd.Timestamp("2024-02-01"), "1"]
 @pytest.fixture
 def schema(read, csv_text):
     content = csv_text(";", cost=["1,5 €", "2 €"], day=["13/02/2024", "01/02/2024"], shop=[1, 2])
-    schema = read(content, categorical=["shop"], drop=["z"])[1]
-    return Schema.model_validate_json(schema.model_dump_json())
+    schema = read(content, categorical=["shop"], drop=["z"]).schema
+    return Schema.from_dict(json.loads(json.dumps(schema.to_dict())))
 
 
 @pytest.mark.parametrize("dtype", [None, object, "category"])
@@ -54,7 +57,7 @@ def test_rows_that_cannot_be_read(schema, row, message):
 
 
 def test_words_that_training_tolerated_stay_missing(read, csv_text):
-    schema = read(csv_text(x=["NEW", *range(20)]))[1]
+    schema = read(csv_text(x=["NEW", *range(20)])).schema
     assert schema.apply(pd.DataFrame({"x": ["NEW"], "z": [1]}))["x"].isna().all()
 
 
@@ -72,12 +75,3 @@ def test_training_conventions_decide_only_what_a_new_file_leaves_open(schema, tm
     assert rows.features.loc[0].tolist() == [cost, pd.Timestamp(day), "1"]
     assert rows.kept["id"][0] == "007"
     assert len(rows.features) == len(rows.kept) == content.count("\n") - 1
-
-
-def test_a_frame_in_memory_loses_no_column():
-    frame = pd.DataFrame(
-        {0: np.array([0, 255], "uint8"), "same": 1, "code": pd.Categorical([1, 2]), "text": ["a", None]}
-    ).assign(money=["$1", "$2.5"], flag=[True, False], wait=pd.to_timedelta(["30min", "2h"]))
-    typed = infer_schema(frame).apply(frame)
-    assert list(typed) == ["0", "same", "code", "text", "money", "flag", "wait"]
-    assert typed.iloc[0].tolist() == [0, 1, "1", "a", 1, 1, 0.5]

@@ -1,0 +1,321 @@
+"""The one step from a data frame to a `Table`, for files, suites and the estimator alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.datasets.files.conventions import Conventions
+from benchmarks.datasets.files.inference import TypedColumn, as_categories, infer
+from benchmarks.datasets.files.leaks import leak_warnings
+from benchmarks.datasets.files.options import ReadOptions
+from benchmarks.datasets.files.screening import is_constant, is_identifier, spelling_warning
+from benchmarks.datasets.table import MIN_ROWS, Split, Table
+from benchmarks.errors import InputError, unknown_name
+from lossbench_predictor.column_type import LARGEST, ColumnType
+from lossbench_predictor.names import Header
+from lossbench_predictor.schema import Schema
+
+_FLAGS = {"target": "--target"} | {role: f"--{role}-column" for role in ("time", "group", "weight", "exposure")}
+_ISO_DATE = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?"
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """What a frame's columns are for. Where an array is allowed in place of a name, it holds one value per row."""
+
+    target: str | np.ndarray
+    time: str | None = None
+    group: str | np.ndarray | None = None
+    weight: str | np.ndarray | None = None
+    exposure: str | np.ndarray | None = None
+    drop: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    monotone: Mapping[str, Literal["increasing", "decreasing"]] = field(default_factory=dict)
+    na_values: Sequence[str] = ()
+
+
+def table_from_frame(
+    frame: pd.DataFrame,
+    roles: Roles,
+    *,
+    name: str,
+    source: str,
+    target_name: str = "y",
+    min_rows: int = MIN_ROWS,
+    folds: Sequence[Split] = (),
+    curated: bool = False,
+    options: ReadOptions | None = None,
+    notes: Sequence[str] = (),
+    warnings: Sequence[str] = (),
+) -> Table:
+    """A checked table of the rows that count: those with a target, a time, and a weight and exposure above zero.
+
+    Numbers, dates and categories keep their types, and text is read as in a CSV file. Identifiers and constants
+    are left out. `Table.rows` says where in the frame each row was; `folds` hold such positions too.
+
+    `target_name` names a target that is given as an array. A `curated` frame is a published benchmark: every column
+    is a feature, and its text is labels or ISO dates. `options`, `notes` and `warnings` come from reading a file.
+    """
+    columns = _Columns(frame, roles, options or ReadOptions(), curated)
+    rows = _Rows(len(frame), list(notes))
+    target = columns.measure("target", target_name)
+    rows.leave_out(np.isnan(target), "a missing target")
+    weights, exposure = (rows.weigh(role, columns) for role in ("weight", "exposure"))
+    if time := columns.time():
+        rows.leave_out(np.isnan(time.values), "a missing time")
+    if (usable := rows.kept.sum()) < min_rows:
+        raise InputError(" ".join([f"{name} has {usable} usable rows; give it at least {min_rows}.", *rows.notes]))
+
+    kept = rows.kept
+    groups = columns.groups(kept)
+    types, features = columns.features(kept, time)
+    times = np.unique(time.values[kept], return_inverse=True)[1] if time else None
+    targets = [target[kept]]
+    weights, exposure = (None if values is None else values[kept] for values in (weights, exposure))
+    if exposure is not None:
+        targets.append(targets[0] / exposure)
+        weights = exposure if weights is None else exposure * weights
+    time_name = columns.name_of("time")
+    if not curated:
+        others = {column: values for column, values in features.items() if column != time_name}
+        warnings = (*warnings, *columns.warnings, *leak_warnings(others, targets, times))
+        rows.notes += columns.sentences()
+    return Table(
+        name=name,
+        source=source,
+        features=pd.DataFrame(features, pd.RangeIndex(usable), copy=False),
+        target=targets[-1],
+        target_name=columns.name_of("target") or target_name,
+        rows=np.flatnonzero(kept),
+        weights=weights,
+        exposure=exposure,
+        groups=groups,
+        times=times,
+        time_name=time_name,
+        exposure_name=columns.name_of("exposure"),
+        monotone={column: sign for column, sign in columns.monotone.items() if column in features},
+        source_folds=tuple(Split(rows.place(fold.train), rows.place(fold.test)) for fold in folds),
+        schema=Schema(types, columns.na_values),
+        notes=tuple(rows.notes),
+        warnings=tuple(warnings),
+    ).check(min_rows)
+
+
+def find_columns(header: Header, name: str, flag: str) -> list[int]:
+    """The positions of the columns that a flag names. Raises InputError if there is none."""
+    if positions := header.matches(name):
+        return positions
+    raise unknown_name(f"{flag} column", name, header.names)
+
+
+class _Rows:
+    """Which rows count, and why the others do not."""
+
+    def __init__(self, count: int, notes: list[str]) -> None:
+        self.kept, self.notes = np.ones(count, bool), notes
+
+    def leave_out(self, rows: np.ndarray, reason: str) -> None:
+        if count := (rows & self.kept).sum():
+            self.notes.append(f"Left out {count:,} of {len(rows):,} rows for {reason}.")
+            self.kept &= ~rows
+
+    def weigh(self, role: str, columns: "_Columns") -> np.ndarray | None:
+        """The weights or the exposures, if any. Rows where they are zero are left out."""
+        if getattr(columns.roles, role) is None:
+            return None
+        values = columns.measure(role, role)
+        if (wrong := self.kept & ~(values >= 0)).any():
+            row = int(np.argmax(wrong))
+            problem = "missing" if np.isnan(values[row]) else f"negative ({values[row]:g})"
+            raise InputError(
+                f"{columns.subject(role)} is {problem} in data row {row + 1}. "
+                "Give every row a positive value, or 0 to leave it out."
+            )
+        self.leave_out(values == 0, f"zero {role}")
+        return values
+
+    def place(self, positions: np.ndarray) -> np.ndarray:
+        """From positions in the frame to positions among the kept rows."""
+        return (np.cumsum(self.kept) - 1)[positions[self.kept[positions]]]
+
+
+class _Columns:
+    """Types a frame's columns by their roles, and keeps account of what became of each."""
+
+    def __init__(self, frame: pd.DataFrame, roles: Roles, options: ReadOptions, curated: bool) -> None:
+        self.roles, self.na_values = roles, tuple(map(str, roles.na_values))
+        self.warnings: list[str] = []
+        self._frame, self._curated, self._conventions = frame, curated, Conventions(frame, options)
+        self._header = Header(frame.columns)
+        self._fates: dict[int, str] = {}
+        self._marks: dict[str | None, str] = {}
+        given = {role: getattr(roles, role) for role in _FLAGS}
+        self._named = {role: self._find(name, _FLAGS[role]) for role, name in given.items() if isinstance(name, str)}
+        self._dropped = {position for name in roles.drop for position in find_columns(self._header, name, "--drop")}
+        self._categorical = {self._find(name, "--categorical") for name in roles.categorical}
+        self._monotone = {self._find(name, "monotone"): direction for name, direction in roles.monotone.items()}
+        self._check_roles()
+
+    @property
+    def monotone(self) -> dict[str, int]:
+        return {self._header.names[i]: 1 if way == "increasing" else -1 for i, way in self._monotone.items()}
+
+    def name_of(self, role: str) -> str | None:
+        return self._header.names[self._named[role]] if role in self._named else None
+
+    def subject(self, role: str) -> str:
+        """How a message names the column or array that has a role."""
+        return f"{_FLAGS[role]} {self.name_of(role)!r}" if role in self._named else f"The {role}"
+
+    def measure(self, role: str, array_name: str) -> np.ndarray:
+        """The target, the weights or the exposures, as numbers."""
+        named, column = self._with_role(role, array_name)
+        typed = infer(named, column, self._conventions, self.na_values, measured=True)
+        if typed.type.kind not in ("number", "hours") or (self._curated and column.dtype.kind not in "biuf"):
+            examples = ", ".join(repr(str(value)[:40]) for value in column.dropna().astype(str).unique()[:3])
+            raise InputError(
+                f"{self.subject(role)} holds text or dates ({examples}), not numbers in one unit. "
+                "Name a numeric column, or list the words that mean missing in --na-values."
+            )
+        self._record(self._named.get(role), typed, f"is the {role}: {typed.type.describe()}")
+        return np.asarray(typed.values)
+
+    def time(self) -> TypedColumn | None:
+        if "time" not in self._named:
+            return None
+        named, column = self._at(self._named["time"])
+        column = column.astype(object) if isinstance(column.dtype, pd.CategoricalDtype) else column
+        typed = infer(named, column, self._conventions, self.na_values)
+        if isinstance(typed.values, pd.Categorical):
+            raise InputError(
+                f"{self.subject('time')} holds text such as {typed.values.categories[0]!r}. "
+                "Name a column of numbers, or of dates written like 2024-01-31."
+            )
+        return typed
+
+    def groups(self, kept: np.ndarray) -> np.ndarray | None:
+        if self.roles.group is None:
+            return None
+        typed = as_categories(*self._with_role("group", "group"), self.na_values)
+        codes, groups = pd.factorize(typed.values[kept], use_na_sentinel=False)
+        gaps = f", one of them the {count:,} rows with none" if (count := pd.isna(typed.values[kept]).sum()) else ""
+        self._record(self._named.get("group"), typed, f"is the group: {len(groups):,} groups{gaps}")
+        return codes
+
+    def features(
+        self, kept: np.ndarray, time: TypedColumn | None
+    ) -> tuple[tuple[ColumnType, ...], dict[str, pd.Series]]:
+        """The types of the features, and their kept rows."""
+        for position in self._dropped:
+            role = "is the time, and no feature," if position == self._named.get("time") else "is left out"
+            self._fates.setdefault(position, f"{role} by --drop")
+        typed = {
+            position: time if time and position == self._named["time"] else self._feature(position)
+            for position in range(self._frame.shape[1])
+            if position not in self._fates
+        }
+        values = {position: _kept_rows(each.values, kept) for position, each in typed.items()}
+        flaws = {position: self._flaw(position, typed[position], values[position]) for position in typed}
+        if all(flaws.values()):  # a counter that is the only feature is what the user means to predict from
+            flaws = {position: None if flaw == "an identifier" else flaw for position, flaw in flaws.items()}
+        for position, flaw in flaws.items():
+            if flaw:
+                self._fates[position] = f"is left out: it is {flaw}"
+                del typed[position]
+            else:
+                role = "the time and a feature" if position == self._named.get("time") else "a feature"
+                self._record(position, typed[position], f"is {role}: {_describe(typed[position], values[position])}")
+                self.warnings += filter(None, [spelling_warning(self._header.names[position], values[position])])
+        if "." in self._marks and "," in self._marks:
+            self.warnings.append(
+                f"{self._marks['.']!r} was read with a decimal point and {self._marks[',']!r} "
+                "with a decimal comma. If either mark separates thousands, remove it from that column."
+            )
+        return tuple(each.type for each in typed.values()), {each.type.name: values[i] for i, each in typed.items()}
+
+    def sentences(self) -> list[str]:
+        """One per column, or per run of more than three columns that were treated alike."""
+        sentences = []
+        for fate, run in groupby(sorted(self._fates), self._fates.get):
+            names = [repr(self._header.names[position]) for position in run]
+            subjects = names if len(names) <= 3 else [f"Each of the {len(names):,} columns {names[0]} to {names[-1]}"]
+            sentences += [f"{subject} {fate}." for subject in subjects]
+        return sentences
+
+    def _find(self, name: str, flag: str) -> int:
+        return self._header.only(find_columns(self._header, name, flag))
+
+    def _check_roles(self) -> None:
+        claims = [(_FLAGS[role], position) for role, position in self._named.items()]
+        claims += [("--categorical", position) for position in self._categorical - {self._named.get("group")}]
+        first_claims: dict[int, str] = {}
+        for flag, position in [*claims, *(("monotone", position) for position in self._monotone)]:
+            name, earlier = self._header.names[position], first_claims.setdefault(position, flag)
+            if earlier != flag and (earlier, flag) != (_FLAGS["time"], "monotone"):
+                raise InputError(f"{name!r} is named by {earlier} and {flag}; keep one.")
+            if position in self._dropped and flag in (_FLAGS["target"], "monotone") and not self._curated:
+                raise InputError(f"{name!r} is named by {flag} and --drop; keep one.")
+
+    def _at(self, position: int) -> tuple[ColumnType, pd.Series]:
+        """A column's names, in a type that is yet to be decided, and its raw values."""
+        named = ColumnType(self._header.names[position], str(self._frame.columns[position]), "category")
+        return named, self._frame.iloc[:, position]
+
+    def _with_role(self, role: str, array_name: str) -> tuple[ColumnType, pd.Series]:
+        if role in self._named:
+            return self._at(self._named[role])
+        values = np.asarray(getattr(self.roles, role))
+        if values.shape != (rows := len(self._frame),):
+            raise InputError(f"The {role} has shape {values.shape}; give one value for each of the {rows:,} rows.")
+        return ColumnType(array_name, array_name, "category"), pd.Series(values)
+
+    def _feature(self, position: int) -> TypedColumn:
+        named, column = self._at(position)
+        self._find(named.name, "feature")  # refuses a name that two columns share
+        if position in self._categorical:
+            return as_categories(named, column, self.na_values)
+        return infer(named, _as_published(column) if self._curated else column, self._conventions, self.na_values)
+
+    def _flaw(self, position: int, typed: TypedColumn, values: pd.Series) -> str | None:
+        """Why a column is of no use as a feature, if it is of none."""
+        if typed.type.kind == "category" and position in self._monotone:
+            raise InputError(f"{typed.type.name!r} holds categories, which have no order; remove it from monotone.")
+        if self._curated:
+            return None
+        if not values.count():
+            return "empty"
+        if is_constant(values):
+            return "constant"
+        asked_for = position in (self._named.get("time"), *self._categorical, *self._monotone)
+        if asked_for or not is_identifier(typed.type.name, pd.Series(typed.values, copy=False)):
+            return None
+        return "an identifier or free text" if typed.type.kind == "category" else "an identifier"
+
+    def _record(self, position: int | None, typed: TypedColumn, fate: str) -> None:
+        self.warnings += typed.warnings
+        self._marks.setdefault(typed.type.convention, typed.type.name)
+        if position is not None:
+            self._fates[position] = fate
+
+
+def _kept_rows(values: np.ndarray | pd.Categorical, kept: np.ndarray) -> pd.Series:
+    values = values if kept.all() else values[kept]
+    return pd.Series(values.remove_unused_categories() if isinstance(values, pd.Categorical) else values, copy=False)
+
+
+def _describe(typed: TypedColumn, values: pd.Series) -> str:
+    kind = f"{len(values.cat.categories):,} categories" if typed.type.kind == "category" else typed.type.describe()
+    return f"{kind}; {missing:,} missing" if (missing := values.isna().sum()) else kind
+
+
+def _as_published(column: pd.Series) -> pd.Series:
+    """A benchmark's column with a type that leaves nothing to guess."""
+    if column.dtype.kind == "f":
+        return column.clip(-LARGEST, LARGEST)
+    if column.dtype.kind in "iumM" or isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    return column if column.dropna().astype(str).str.fullmatch(_ISO_DATE).all() else column.astype("category")
