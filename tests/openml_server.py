@@ -4,7 +4,7 @@
 
 FOLDER holds `<name>.parquet` files and an `index.csv` with the columns name, data_id, task_id and target, and
 optionally task_type_id, repeats, folds, row_id and ignore. Suite 353 lists every task. Folds are seeded by
-the task's id; they are not OpenML's own.
+the task's id; they are not OpenML's own. Each table is served as Parquet and as ARFF.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Event, Thread
 from typing import Literal, Self
+from urllib.parse import parse_qsl
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -49,7 +50,11 @@ class Fault:
 
 
 class OpenMLServer(ThreadingHTTPServer):
-    """Serves at `url` inside a `with` block. Append to `faults`; `requests` logs each path asked for."""
+    """Serves at `url` inside a `with` block. Append to `faults`; `requests` logs each path asked for.
+
+    `keys` and `logins` log the API key and the Authorization header that came with each. Where `key` is set, any
+    other key is refused. `files_url` is the server that descriptions name for files.
+    """
 
     def __init__(self, folder: Path, port: int = 0) -> None:
         with (folder / "index.csv").open(encoding="utf-8", newline="") as file:
@@ -59,7 +64,10 @@ class OpenMLServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.faults: list[Fault] = []
         self.requests: list[str] = []
-        self.authorization: str | None = None
+        self.keys: list[str | None] = []
+        self.logins: list[str | None] = []
+        self.key: str | None = None
+        self.files_url = self.url
         self.closing = Event()
         self._arffs: dict[str, bytes] = {}
 
@@ -87,6 +95,7 @@ class OpenMLServer(ThreadingHTTPServer):
             (r"/api/v1/xml/data/(\d+)", "data_id", self._description, error(111, "Unknown dataset")),
             (r"/api/v1/xml/data/features/(\d+)", "data_id", self._features, error(271, "Unknown dataset")),
             (r"/data/v1/download/(\d+)/.*", "data_id", self._arff, error(111, "Unknown dataset")),
+            (r"/datasets/(\d+)/.*", "data_id", self._parquet, error(111, "Unknown dataset")),
             (r"/api_splits/get/(\d+)/.*", "task_id", self._splits, error(151, "Unknown task")),
         )
         for pattern, key, build, unknown in routes:
@@ -102,6 +111,9 @@ class OpenMLServer(ThreadingHTTPServer):
     def _frame(self, row: dict[str, str]) -> pd.DataFrame:
         return pd.read_parquet(self.folder / f"{row['name']}.parquet")
 
+    def _parquet(self, row: dict[str, str]) -> bytes:
+        return (self.folder / f"{row['name']}.parquet").read_bytes()
+
     def _suite(self) -> bytes:
         return _document(
             "study",
@@ -114,7 +126,7 @@ class OpenMLServer(ThreadingHTTPServer):
     def _task(self, row: dict[str, str]) -> bytes:
         task, kind = row["task_id"], row["task_type_id"]
         data = _tag("data_set", _tags(data_set_id=row["data_id"], target_feature=row["target"]))
-        splits = f"{self.url}/api_splits/get/{task}/Task_{task}_splits.arff"
+        splits = f"{self.files_url}/api_splits/get/{task}/Task_{task}_splits.arff"
         procedure = _tag(
             "estimation_procedure",
             _tags(id=7, type="crossvalidation", data_splits_url=splits),
@@ -134,8 +146,8 @@ class OpenMLServer(ThreadingHTTPServer):
         return _document(
             "data_set_description",
             _tags(id=data, name=row["name"], version=1, description="A local table", format="ARFF"),
-            _tags(upload_date="2022-12-22T16:10:49", url=f"{self.url}/data/v1/download/{data}/table.arff"),
-            _tags(parquet_url=f"{self.url}/datasets/{data}/dataset_{data}.pq", file_id=data),
+            _tags(upload_date="2022-12-22T16:10:49", url=f"{self.files_url}/data/v1/download/{data}/table.arff"),
+            _tags(parquet_url=f"{self.files_url}/datasets/{data}/dataset_{data}.pq", file_id=data),
             _tags(default_target_attribute=row["target"], row_id_attribute=row["row_id"]),
             *(_tags(ignore_attribute=name) for name in row["ignore"].split(",")),
             _tags(visibility="public", status="active", md5_checksum=hashlib.md5(self._arff(row)).hexdigest()),
@@ -176,16 +188,19 @@ class _Handler(BaseHTTPRequestHandler):
     server: OpenMLServer
 
     def do_GET(self) -> None:
-        server, path = self.server, self.path.partition("?")[0]
+        server, (path, _, query) = self.server, self.path.partition("?")
+        key = dict(parse_qsl(query)).get("api_key")
         server.requests.append(path)
-        server.authorization = self.headers["Authorization"]
+        server.keys.append(key)
+        server.logins.append(self.headers["Authorization"])
         fault = next((fault for fault in server.faults if fault.path in path and fault.times > 0), None)
         with suppress(ConnectionError):
             if fault:
                 fault.times -= 1
                 self._misbehave(fault, *server.reply(path))
             else:
-                status, body = server.reply(path)
+                refused = key and server.key and key != server.key
+                status, body = (412, error(103, "Authentication failed")) if refused else server.reply(path)
                 body = gzip.compress(body, compresslevel=1)
                 self._begin(status, body, {"Content-Encoding": "gzip"})
                 self.wfile.write(body)

@@ -21,6 +21,13 @@ class LoadContext:
     """Relative paths start here."""
     folds: int
     seed: int
+    max_rows: int | None = None
+    source_folds: bool = True
+    """Whether a source's own folds are used however many they are, and not only if they number `folds`."""
+
+    def uses_source_folds(self, rows: int, count: int | None) -> bool:
+        """Whether the run may use the `count` folds of a table this long. None is a count that is not yet known."""
+        return (self.max_rows is None or rows <= self.max_rows) and (self.source_folds or count in (None, self.folds))
 
 
 class Source(BaseModel, ABC):

@@ -50,7 +50,8 @@ def _plan(request: Request) -> tuple[Plan, Schema | None]:
         options.describe(table)
         return Plan(settings, (Comparison.plan(table, request.question, settings.budget),), {}), table.schema
     with OpenMLClient(request.openml_server, request.cache_dir, request.offline) as client:
-        context = LoadContext(client, settings.folder, settings.budget.folds, settings.budget.seed)
+        budget = settings.budget
+        context = LoadContext(client, settings.folder, budget.folds, budget.seed, budget.max_rows, budget.source_folds)
         say(f"Loading the datasets of {settings.name}.")
         plan = plan_suite(settings, request.question, context, request.datasets, options.warn)
     by_reason = defaultdict(list)

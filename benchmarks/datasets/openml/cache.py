@@ -8,12 +8,11 @@ from typing import Any
 from uuid import uuid4
 
 FORMAT = 1
-PARTS = ("data.parquet", "folds.parquet")
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One task, dataset or suite: its description, and the bytes of whichever PARTS it has."""
+    """One task, dataset or suite: its description, and the bytes of its `data.parquet` and `folds.parquet`, if any."""
 
     meta: dict[str, Any]
     files: dict[str, bytes]

@@ -23,9 +23,12 @@ class OpenMLTask(Source):
         return f"openml_task_{self.openml_task}"
 
     def load(self, context: LoadContext) -> "Table":
-        entry = context.openml.get("task", self.openml_task)
-        source = f"OpenML {context.openml.server}, task {self.openml_task}, data {entry.meta['data_id']}"
-        return _table(entry, self.label, source, entry.meta["target"])
+        entry = context.openml.get("unsplit-task", self.openml_task)
+        source = f"OpenML {context.openml.server.url}, task {self.openml_task}, data {entry.meta['data_id']}"
+        table = _table(entry, self.label, source, entry.meta["target"])
+        if table.source_folds or not context.uses_source_folds(len(table), entry.meta["fold_count"]):
+            return table
+        return _table(context.openml.get("task", self.openml_task), self.label, source, entry.meta["target"])
 
 
 class OpenMLDataset(Source):
@@ -46,7 +49,7 @@ class OpenMLDataset(Source):
             raise InputError(
                 f"OpenML dataset {self.openml_dataset} has no single default target; name one with `target:`."
             )
-        source = f"OpenML {context.openml.server}, data {self.openml_dataset}"
+        source = f"OpenML {context.openml.server.url}, data {self.openml_dataset}"
         return _table(entry, self.label, source, target, self.drop)
 
 

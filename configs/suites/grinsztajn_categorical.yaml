@@ -1,0 +1,4 @@
+description: Regression on numerical and categorical features, from Grinsztajn, Oyallon and Varoquaux (2022).
+extends: regression
+datasets:
+  - {openml_suite: 335}
