@@ -68,6 +68,8 @@ services:
     <<: *lossbench
     restart: unless-stopped
     command: [dask, worker, "tcp://scheduler:8786", --nthreads=1, --no-dashboard, "--dashboard-address=127.0.0.1:8790"]
+    deploy:
+      replicas: ${WORKERS:-4} # not --scale, which the next `docker compose run` would undo
     networks: [cluster]
     depends_on:
       scheduler: {condition: service_healthy}

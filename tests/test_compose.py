@@ -40,6 +40,11 @@ def test_there_is_no_default_password():
     assert "POSTGRES_PASSWORD" in result.stderr
 
 
+def test_the_file_sets_the_number_of_workers_so_that_every_command_keeps_it(services):
+    more = json.loads(compose_config(POSTGRES_PASSWORD=PASSWORD, WORKERS="8").stdout)["services"]
+    assert [each["worker"]["deploy"]["replicas"] for each in (services, more)] == [4, 8]
+
+
 def test_only_mlflow_is_published_and_only_on_loopback(services):
     published = [(name, port["host_ip"]) for name, each in services.items() for port in each.get("ports", [])]
     assert published == [("mlflow", "127.0.0.1")]
