@@ -1,5 +1,7 @@
 FROM python:3.11.11-slim-bookworm
 
+# LightGBM needs the system's OpenMP library.
+RUN apt-get update && apt-get install --yes --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt
 COPY . /src/
