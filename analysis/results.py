@@ -8,6 +8,7 @@ from statistics import fmean
 
 import pandas as pd
 
+from analysis import store
 from benchmarks.objectives import OBJECTIVES
 from benchmarks.records import Diagnosis
 from benchmarks.summaries import ALL_ROWS, DatasetSummary, Manifest, Outcome
@@ -19,6 +20,14 @@ Cell = tuple[str, str]
 """An objective and a tuning metric."""
 
 DEFAULT_CELL: Cell = ("squared_error", "rmse")
+
+DIVERGED_FROM = 5
+"""A fit with over this many times the error of squared error has diverged."""
+
+
+def has_fitted_factor(objective: str) -> bool:
+    """Whether even the objective's plain predictions are multiplied by a factor fitted on validation rows."""
+    return objective.removesuffix("+linear") in ("log_squared_error", "squared_error@log")
 
 
 def mean_score(scores: Scores) -> float | None:
@@ -41,6 +50,38 @@ class Dataset:
     def cell(self, cell: Cell, metric: str) -> Scores:
         """A cell's scores; empty if it was not run."""
         return self.cells.get(cell, {}).get(metric, {})
+
+    @property
+    def objectives(self) -> list[str]:
+        """Those that apply to it."""
+        return list(dict.fromkeys(name for name, _ in self.cells))
+
+    def recentred(self, objective: str, metric: str) -> Scores:
+        """The objective's scores when tuned and recentred for this metric."""
+        return self.cell((objective, metric), store.recentred_key(metric))
+
+    @cached_property
+    def has_recentred_scores(self) -> bool:
+        """Version 0.1 stored none."""
+        return any(self.recentred(*cell) for cell in self.cells)
+
+    def capped(self, objective: str) -> list[bool]:
+        """For each of the objective's fits, whether it was still improving at the cap on rounds. 0.1 stored none."""
+        flags = (self.cell(cell, store.CAPPED) for cell in self.cells if cell[0] == objective)
+        return [bool(flag) for by_fold in flags for flag in by_fold.values() if flag is not None]
+
+    def diverged(self, cell: Cell) -> bool:
+        """Whether, on some fold, its MAE (or else RMSE) is far above that of squared error tuned alike."""
+        metric = "mae" if "mae" in self.summary.business_metrics else "rmse"
+        ours, theirs = self.cell(cell, metric), self.cell(("squared_error", cell[1]), metric)
+        return any(
+            score and (usual := theirs.get(fold)) and score > DIVERGED_FROM * usual for fold, score in ours.items()
+        )
+
+    def picks(self, metric: str) -> Counter[str]:
+        """On how many folds validation rows picked each objective."""
+        picked = (each for each in self.outcomes("selected", metric).values() if each.score is not None)
+        return Counter(each.members[0].objective for each in picked)
 
     def outcomes(self, strategy: str, metric: str) -> Mapping[int, Outcome]:
         """A strategy's outcomes, by fold; empty if it does not apply."""

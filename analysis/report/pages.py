@@ -1,34 +1,36 @@
 """Putting the report together."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from analysis.report.document import Block, Bullets, Figures, Section, Text
+from analysis.report.document import Block, Bullets, Section, Text
 from analysis.report.figures.canvas import style
-from analysis.report.figures.ratios import draw_tallies
 from analysis.report.figures.residuals import ResidualPainter
 from analysis.report.folder import VERDICT_FILES, PageFolder
 from analysis.report.render import write_page
 from analysis.report.sections import answer
 from analysis.report.sections.claim import claim_section
-from analysis.report.sections.dataset import advice_table, dataset_page
+from analysis.report.sections.dataset import advice_table, dataset_page, each_dataset_section
 from analysis.report.sections.diagnosis import diagnosis_page
+from analysis.report.sections.fits import fits_section
 from analysis.report.sections.gaps import gaps_section, method_section
+from analysis.report.sections.losses import losses_section
 from analysis.report.sections.strategies import exploratory_section, fixed_section
 from analysis.report.sections.truth import truth_section
 from analysis.report.sections.tuning import tuning_section
 from analysis.report.sections.when import when_section
 from analysis.report.tables import write_predictions, write_tables
-from analysis.results import Results
-from analysis.statistics.contrasts import fixed_comparisons
+from analysis.results import Group, Results
 from benchmarks.records import Diagnosis
 from benchmarks.summaries import Verdict
 
-_ACROSS_DATASETS = {
-    "The fixed comparisons": fixed_section,
+_PLANNED = {"The planned comparisons": fixed_section}
+_EXPLORATORY = {
+    "When does the loss that fits the noise win?": when_section,
+    "Every approach": exploratory_section,
+    "The losses, like for like": losses_section,
+    "Which matters more: the loss or the tuning metric?": tuning_section,
     "Against the known truth": truth_section,
-    "Every strategy": exploratory_section,
-    "Objective or tuning metric?": tuning_section,
-    "When the estimation loss wins": when_section,
     "The 30% claim": claim_section,
 }
 
@@ -41,10 +43,11 @@ def write_report(results: Results, path: Path, *, predictions: bool, tie: float)
     with style():
         title, blocks = _on_one_table(results, verdict, tie) if verdict else _on_a_suite(results, tie)
     closing = [
+        Section("Fits that were cut short or diverged", fits_section(results)),
         Section("Missing, failed or does not apply", gaps_section(results)),
         Section("Method", method_section(results)),
     ]
-    page = write_page(Section(title, [Text(answer.scope(results), note=True), *blocks, *closing]), folder)
+    page = write_page(Section(title, [*blocks, *closing]), folder)
     write_tables(results, folder.output)
     write_predictions(results, folder.output, predictions)
     for name in () if verdict else VERDICT_FILES:
@@ -62,6 +65,7 @@ def write_diagnosis(name: str, diagnosis: Diagnosis, folder: PageFolder) -> Path
 def _on_one_table(results: Results, verdict: Verdict, tie: float) -> tuple[str, list[Block]]:
     (dataset,) = results.datasets
     return f"Which loss to train on for {dataset.name}", [
+        Text(answer.scope(results), note=True),
         Bullets(verdict.sentences, findings=True),
         *(Text(f"Warning: {each}") for each in dataset.summary.warnings),
         Section("The table, its residuals and every strategy", dataset_page(dataset, ResidualPainter(), tie)),
@@ -71,19 +75,19 @@ def _on_one_table(results: Results, verdict: Verdict, tie: float) -> tuple[str, 
 
 
 def _on_a_suite(results: Results, tie: float) -> tuple[str, list[Block]]:
-    blocks: list[Block] = []
-    for group in results.groups:
-        blocks.append(Bullets(answer.findings(group, tie), findings=True))
-        if fixed := fixed_comparisons(group, tie):
-            blocks.append(Figures([draw_tallies(f"Against the metric's own objective: {group.kind} tables", fixed)]))
-    for group in results.groups:
-        suffix = f" ({group.kind})" if len(results.groups) > 1 else ""
-        blocks += [
-            Section(title + suffix, found) for title, build in _ACROSS_DATASETS.items() if (found := build(group, tie))
+    def sections(builders: Mapping[str, Callable[[Group, float], list[Block]]]) -> list[Block]:
+        return [
+            Section(f"{title} ({group.kind})" if len(results.groups) > 1 else title, blocks)
+            for group in results.groups
+            for title, build in builders.items()
+            if (blocks := build(group, tie))
         ]
-    painter = ResidualPainter()
-    pages = [
-        Section(each.name, dataset_page(each, painter, tie), folded=len(results.datasets) > 1)
-        for each in results.datasets
+
+    return "Does a loss that fits the noise beat training on the metric itself?", [
+        *(Bullets(answer.findings(group, tie), findings=True) for group in results.groups),
+        Text(answer.scope(results), note=True),
+        Text(answer.HOW_TO_READ, note=True),
+        *sections(_PLANNED),
+        Section("Each table", each_dataset_section(results, tie)),
+        *sections(_EXPLORATORY),
     ]
-    return "Does the estimation loss beat the business metric?", [*blocks, Section("Each dataset", pages)]

@@ -40,7 +40,7 @@ def write_tables(results: Results, folder: OutputFolder) -> None:
     """Write the CSV files. A failed fit has a row with no score."""
     cell = ("dataset", "fold", "objective", "tuning_metric")
     for name, rows, columns in (
-        ("cells", _cells, (*cell, "business_metric", "score", "failed", *store.MEASURES)),
+        ("cells", _cells, (*cell, "business_metric", "score", "failed", *store.MEASURES, "recentred_score")),
         (
             "strategies",
             _strategies,
@@ -69,7 +69,8 @@ def _cells(dataset: Dataset) -> Rows:
         for metric in dataset.summary.business_metrics:
             for fold, score in scores[metric].items():
                 measures = (scores[name].get(fold) for name in store.MEASURES)
-                yield dataset.name, fold, *cell, metric, score, score is None, *measures
+                recentred = scores.get(store.recentred_key(metric), {}).get(fold)
+                yield dataset.name, fold, *cell, metric, score, score is None, *measures, recentred
 
 
 def _strategies(dataset: Dataset) -> Rows:

@@ -1,53 +1,36 @@
-"""Results in the terminal."""
+"""The lines that a run ends with."""
+
+from collections import Counter
 
 from rich.console import Console
-from rich.table import Table
 
-from analysis.report import wording
+from analysis.report import glossary, wording
 from analysis.report.sections import answer, gaps
-from analysis.results import Dataset, Group, Results, mean_score
-from analysis.statistics.ratios import log_ratio
+from analysis.results import Group, Results
 
-_COLUMN_WIDTH = 31
+_MOST_GAPS, _MOST_METRICS = 2, 3
 
 
 def print_results(results: Results, console: Console, tie: float) -> None:
-    """The winners, what is missing or failed, and then the answer."""
-    for group in results.groups:
-        if not group.datasets[0].summary.verdict:
-            _print_winners(group, console)
-    for label, lines in (("Missing", gaps.missing(results)), ("Failed", gaps.failed(results))):
-        for line in lines:
-            console.print(f"{label}: {line}", style="yellow", soft_wrap=True)
+    """The answer, what is missing or failed, and what was run."""
     for group in results.groups:
         headline, *rest = answer.findings(group, tie)
         console.print(f"\n{headline}", style="bold", soft_wrap=True)
-        for sentence in rest:
+        for sentence in rest if group.datasets[0].summary.verdict else [*rest, *_winners(group)]:
             console.print(f"  {sentence}", soft_wrap=True)
-    console.print(f"\n{answer.scope(results)}", soft_wrap=True)
+    console.print()
+    for label, lines in (("Missing", gaps.missing(results)), ("Failed", gaps.failed(results))):
+        if len(lines) > _MOST_GAPS + 1:
+            lines = [*lines[:_MOST_GAPS], f"{len(lines) - _MOST_GAPS} more, which the report lists."]
+        for line in lines:
+            console.print(f"{label}: {line}", style="yellow", soft_wrap=True)
+    console.print(answer.scope(results), soft_wrap=True)
 
 
-def _print_winners(group: Group, console: Console) -> None:
-    console.print(
-        "\nWinners: the objective of the best cell on test rows (an oracle bound, not advice), "
-        "and its loss against matched.",
-        style="bold",
-    )
-    across = max(1, (console.width - max(len(each.name) for each in group.datasets) - 2) // _COLUMN_WIDTH)
-    for start in range(0, len(group.metrics), across):
-        metrics = group.metrics[start : start + across]
-        table = Table("dataset", *metrics, box=None, pad_edge=False)
-        for dataset in group.datasets:
-            table.add_row(dataset.name, *(_winner(dataset, metric) for metric in metrics))
-        console.print(table)
-        console.print()
-
-
-def _winner(dataset: Dataset, metric: str) -> str:
-    if metric in dataset.summary.not_applicable:
-        return "does not apply"
-    means = {cell: mean for cell, mean in dataset.cell_means(metric).items() if mean is not None}
-    if not means:
-        return "no result"
-    best, matched = min(means, key=means.__getitem__), mean_score(dataset.strategy("matched", metric))
-    return best[0] if matched is None else f"{best[0]} {wording.change(log_ratio(means[best], matched))}"
+def _winners(group: Group) -> list[str]:
+    parts = []
+    for metric in group.metrics[:_MOST_METRICS]:
+        picks = sum((each.picks(metric) for each in group.datasets), Counter[str]())
+        for name, count in picks.most_common(1):
+            parts.append(f"{glossary.objective(name)} for {glossary.metric(metric)} ({count} of {picks.total()} folds)")
+    return [f"Winners, picked most often on validation rows: {wording.listed(parts)}."] if parts else []

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from analysis.results import Cell, Dataset, Group, Scores
-from analysis.statistics.ratios import LEVEL, Call, Ratio, holm, log_ratio, wilcoxon
+from analysis.statistics.ratios import LEVEL, Call, Ratio, holm, leans_lower, log_ratio, typical_ratio, wilcoxon
+from benchmarks.strategies import STRATEGIES
 
 FIXED_PAIRS = (("prescribed", "matched"), ("recentred", "matched_recentred"))
 FIXED_METRICS = ("mae", "rmse")
@@ -79,8 +80,19 @@ class Tally:
 
     @cached_property
     def ratio(self) -> Ratio | None:
-        """Over the datasets where the sides differ."""
+        """The geometric mean over the datasets where the sides differ."""
         return _pooled(self.differing)
+
+    @cached_property
+    def typical(self) -> Ratio | None:
+        """The Hodges-Lehmann estimate over the same datasets."""
+        logs = [each.ratio.log for each in self.differing if each.ratio]
+        return typical_ratio(logs) if len(logs) > 1 else self.ratio
+
+    @property
+    def effect(self) -> Ratio | None:
+        """The one to quote: the typical ratio, or the geometric mean where too few datasets give that no interval."""
+        return self.typical if self.typical and self.typical.high < math.inf else self.ratio
 
     @cached_property
     def overall(self) -> Ratio | None:
@@ -89,19 +101,16 @@ class Tally:
 
     @property
     def call(self) -> Call:
-        """A win or a loss needs the interval and the corrected test to agree."""
+        """A tie is an effect whose interval is within `tie`. Otherwise the corrected test alone decides."""
         if not self.differing:
             return Call.TIE
         if len(self.contrasts) == 1:
             return self.contrasts[0].call
-        ratio = self.ratio
-        if ratio is None or len(self.differing) == 1:
+        if len(self.differing) > 1 and not self.failed and self.effect and self.effect.call(self.tie) is Call.TIE:
+            return Call.TIE
+        if self.p_value >= LEVEL:
             return Call.CANNOT_TELL
-        call = ratio.call(self.tie)
-        if call is Call.TIE:
-            return Call.CANNOT_TELL if self.failed else call
-        against = sum(each.ratio is None and each.call is not call for each in self.differing)
-        return call if self.p_value < LEVEL and 2 * against < len(self.differing) else Call.CANNOT_TELL
+        return Call.WIN if leans_lower([each.signed for each in self.differing]) else Call.LOSS
 
 
 def tally_strategies(group: Group, strategy: str, baseline: str, metric: str, tie: float) -> Tally:
@@ -133,6 +142,25 @@ def tested(family: Sequence[Tally]) -> list[Tally]:
 def fixed_comparisons(group: Group, tie: float) -> list[Tally]:
     """The comparisons that were fixed before any data was seen."""
     return tested([tally_strategies(group, *pair, metric, tie) for pair in FIXED_PAIRS for metric in FIXED_METRICS])
+
+
+def headline_comparisons(group: Group, tie: float) -> list[Tally]:
+    """Those of the fixed comparisons that are like for like: both sides are recentred."""
+    return [each for each in fixed_comparisons(group, tie) if each.side == "recentred"]
+
+
+def every_comparison(group: Group, baseline: str, tie: float) -> list[Tally]:
+    """Each strategy against `matched` or `default`, on each metric. No comparison is tested twice.
+
+    So a fixed one keeps its own test, and `matched` against `default` is left to the family of `matched`.
+    """
+    fixed = {(each.side, each.metric): each for each in fixed_comparisons(group, tie) if each.baseline == baseline}
+    wanted = [(name, metric) for metric in group.metrics for name in STRATEGIES if name not in (baseline, "matched")]
+    others = tested(
+        [tally_strategies(group, name, baseline, metric, tie) for name, metric in wanted if (name, metric) not in fixed]
+    )
+    found = fixed | {(each.side, each.metric): each for each in others}
+    return [found[key] for key in wanted if key in found]
 
 
 def _pooled(contrasts: Sequence[Contrast]) -> Ratio | None:

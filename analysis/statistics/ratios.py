@@ -38,7 +38,7 @@ def _critical(degrees: int) -> float:
 
 @dataclass(frozen=True)
 class Ratio:
-    """A geometric mean of loss ratios and its 95% interval, all as logarithms."""
+    """A loss ratio and its 95% interval, all as logarithms."""
 
     log: float
     low: float = -math.inf
@@ -46,7 +46,7 @@ class Ratio:
 
     @classmethod
     def of(cls, logs: Sequence[float], overlap: float = 0.0) -> Self:
-        """A t interval with Nadeau and Bengio's variance, s^2 * (1 / k + overlap).
+        """The geometric mean, and a t interval with Nadeau and Bengio's variance, s^2 * (1 / k + overlap).
 
         `overlap` is test rows over training rows for folds of one table, and 0 for independent values.
         """
@@ -61,6 +61,10 @@ class Ratio:
     def value(self) -> float:
         return math.exp(self.log)
 
+    @property
+    def has_interval(self) -> bool:
+        return self.low < self.high < math.inf
+
     def call(self, tie: float) -> Call:
         """A tie is an interval within `tie` either way.
 
@@ -70,6 +74,31 @@ class Ratio:
         if math.log(1 - tie) <= self.low and self.high <= math.log(1 + tie):
             return Call.TIE
         return Call.WIN if self.high < 0 else Call.LOSS if self.low > 0 else Call.CANNOT_TELL
+
+
+def typical_ratio(logs: Sequence[float]) -> Ratio:
+    """The Hodges-Lehmann estimate: the median of all pairwise means, which a few extreme values cannot sway.
+
+    Its interval holds the shifts that the signed-rank test does not reject. Fewer than six values give none.
+    """
+    means = np.sort(np.add.outer(logs, logs)[np.triu_indices(len(logs))] / 2)
+    middle, cut = float(np.median(means)), _signed_rank_cut(len(logs))
+    return Ratio(middle, float(means[cut - 1]), float(means[-cut])) if cut else Ratio(middle)
+
+
+@cache
+def _signed_rank_cut(count: int) -> int:
+    """How many of the smallest rank sums the two-sided test rejects."""
+    chances = np.ones(1)
+    for rank in range(1, count + 1):
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return int((np.cumsum(chances) < LEVEL / 2).sum())
+
+
+def leans_lower(logs: Sequence[float]) -> bool:
+    """Which way the signed-rank test points: whether the negative values have the greater sum of ranks."""
+    values = np.array([each for each in logs if each != 0])
+    return bool(np.sign(values) @ stats.rankdata(np.abs(values)) < 0)
 
 
 def wilcoxon(logs: Sequence[float]) -> float:

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
+
+from analysis.statistics.ratios import LEVEL
 
 FEWEST_DATASETS = 8
 
@@ -22,17 +25,22 @@ class Rule:
 
 
 def find_rule(traits: Mapping[str, Sequence[float]], won: Sequence[bool]) -> Rule | None:
-    """The best rule, or None unless it beats the majority guess."""
-    x, y = np.array(list(traits.values()), dtype=float).T, np.array(won)
-    if len(y) < FEWEST_DATASETS:
+    """The best rule, or None unless it beats the majority guess and its trait differs between wins and losses.
+
+    That is Mann and Whitney's test, with Bonferroni's correction for the number of traits.
+    """
+    if len(won) < FEWEST_DATASETS:
         return None
+    x, y = np.array(list(traits.values()), dtype=float).T, np.array(won)
     right = 0
     for row in range(len(y)):
         column, threshold, above = _best_cut(np.delete(x, row, axis=0), np.delete(y, row))
         right += int(((x[row, column] > threshold) == above) == y[row])
     majority = int(max(y.sum(), (~y).sum()))
     column, threshold, above = _best_cut(x, y)
-    return Rule(list(traits)[column], threshold, above, right, majority) if right > majority else None
+    if right <= majority or not stats.mannwhitneyu(x[y, column], x[~y, column]).pvalue * len(traits) < LEVEL:
+        return None
+    return Rule(list(traits)[column], threshold, above, right, majority)
 
 
 def _best_cut(x: np.ndarray, y: np.ndarray) -> tuple[int, float, bool]:

@@ -59,7 +59,10 @@ def _plan(request: Request) -> tuple[Plan, Schema | None]:
         by_reason[reason].append(name)
     for reason, names in by_reason.items():
         which = ", ".join(names) if len(names) <= 5 else f"{len(names)} datasets"
-        say(f"Warning: {reason} Missing: {which}.", "yellow")
+        if request.offline and not request.require_all:
+            say(f"Left out: {which}. {reason}")
+        else:
+            say(f"Warning: {reason} Missing: {which}.", "yellow")
     return plan, None
 
 

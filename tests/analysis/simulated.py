@@ -21,7 +21,7 @@ def dataset(name, scores, same=False):
     ]
     folds = [FoldSize(fold=fold, train_rows=400, test_rows=100) for fold in range(5)]
     summary = DatasetSummary.model_construct(
-        name=name, outcomes=outcomes, folds=folds, synthetic=None, business_metrics=("mae",)
+        name=name, outcomes=outcomes, folds=folds, synthetic=None, business_metrics=("mae",), diagnoses={}, verdict=None
     )
     return Dataset(summary, {})
 

@@ -32,11 +32,12 @@ def mixed(new_workspace):
     datasets = [
         {"file": "first.csv", "target": "y", "name": NAME},
         {"noise": ["laplace", "contaminated_10", "house_prices", "trading"], "rows": 300},
+        {"openml_task": 11, "name": "remote"},
     ]
     objectives = ["squared_error", "absolute_error", "pseudo_huber", "student_t", "stock_pseudo_huber"]
     suite = yaml.safe_load(SUITE) | {"datasets": datasets, "objectives": objectives, "trials": 1}
     (workspace.folder / "toy.yaml").write_text(yaml.safe_dump(suite))
-    workspace.result = workspace.sweep()
+    workspace.result = workspace.sweep("--offline")
     workspace.report = workspace.folder / "reports/toy-quick"
     return workspace
 
@@ -50,7 +51,6 @@ def test_names_stay_text_everywhere(mixed):
     assert "script" not in markdown.tags
     assert (mixed.report / "report.html").read_text().count("<script") == 1
     assert f"'{NAME}" in set(mixed.table("cells")["dataset"])
-    assert NAME in mixed.result
 
 
 def test_the_page_needs_no_network_and_the_markdown_has_the_same_figures(mixed):
@@ -67,12 +67,33 @@ def test_real_and_synthetic_tables_are_never_pooled(mixed):
     assert "5 tables" not in text
     for title in (
         "Is the diagnosis right?",
-        "The estimation loss itself",
+        "Which loss comes closest to the truth?",
         "House prices",
         "Trading",
         "The 30% claim (real)",
     ):
         assert title in text
+
+
+def test_every_link_has_its_anchor_and_figures_are_named_for_what_they_show(mixed):
+    html = (mixed.report / "report.html").read_text()
+    links = [link[1:] for link in Page(html).links if link.startswith("#")]
+    assert "table-trading-n300-snr1" in links
+    assert sorted(links) == sorted(re.findall(r' id="([^"]+)"', html))
+    names = {path.name for path in (mixed.report / "report_figures").iterdir()}
+    assert {"planned-comparisons-real.svg", "trading-n300-snr1-residual-histogram.svg"} <= names
+
+
+def test_sentences_use_no_strategy_names(mixed):
+    for text in (Page((mixed.report / "report.html").read_text()).text, mixed.result):
+        assert not re.findall(r"matched|prescribed|recentred|oracle|plug_in|\bbound\b", text)
+
+
+def test_an_offline_run_misses_nothing_and_ends_in_a_dozen_lines(mixed):
+    closing = mixed.result[mixed.result.index("The answer") :]
+    assert "Run without --offline to add 1 table" in closing
+    assert "missing" not in mixed.result.lower()
+    assert len([line for line in closing.splitlines() if line]) <= 12
 
 
 def test_the_estimation_loss_is_measured_where_the_truth_is_known(mixed):

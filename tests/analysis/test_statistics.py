@@ -3,8 +3,17 @@ import pytest
 from scipy import stats
 
 from analysis.results import Group
-from analysis.statistics.contrasts import fixed_comparisons, strategy_contrast
-from analysis.statistics.ratios import Call, Ratio, average_ranks, holm, log_ratio, variation_shares, wilcoxon
+from analysis.statistics.contrasts import every_comparison, fixed_comparisons, strategy_contrast
+from analysis.statistics.ratios import (
+    Call,
+    Ratio,
+    average_ranks,
+    holm,
+    log_ratio,
+    typical_ratio,
+    variation_shares,
+    wilcoxon,
+)
 from analysis.statistics.rule import find_rule
 from tests.analysis.simulated import dataset, group
 
@@ -26,6 +35,35 @@ def test_an_interval_over_folds_has_nadeau_and_bengios_variance():
 def test_wilcoxon_drops_zeros_and_ranks_a_failure_last():
     assert wilcoxon([*LOGS, 0.0]) == pytest.approx(stats.wilcoxon(LOGS).pvalue)
     assert wilcoxon([*LOGS, np.inf]) == pytest.approx(stats.wilcoxon([*LOGS, 99]).pvalue)
+
+
+@pytest.mark.parametrize("count", [6, 9, 12])
+def test_the_typical_ratios_interval_is_what_scipys_test_does_not_reject(count):
+    logs = LOGS[:count]
+    typical = typical_ratio(logs)
+    shifts = [typical.low - 1e-9, typical.low + 1e-9, typical.high - 1e-9, typical.high + 1e-9]
+    assert [stats.wilcoxon(logs - shift).pvalue < 0.05 for shift in shifts] == [True, False, False, True]
+
+
+def test_the_typical_ratio_is_the_median_of_pairwise_means():
+    assert typical_ratio([0, 2, 100]) == Ratio(26)  # of 0, 1, 2, 50, 51 and 100
+
+
+def test_a_loss_on_31_of_40_tables_is_a_loss_however_wide_the_means_interval():
+    ratios = [*np.linspace(1.01, 1.06, 30), 2.5, *np.linspace(0.97, 0.99, 8), 0.4]
+    tables = [dataset(str(ratio), {"prescribed": [ratio] * 3, "matched": [1] * 3}) for ratio in ratios]
+    (tally,) = fixed_comparisons(Group("real", tables), 0.01)
+    assert tally.ratio.low < 0 < tally.typical.low
+    assert tally.call is Call.LOSS
+
+
+def test_a_fixed_comparison_is_not_tested_again_among_the_others():
+    tables = [
+        dataset(str(each), {"matched": [1, 1], **dict.fromkeys(("prescribed", "selected", "blend"), (1 - each,) * 2)})
+        for each in np.linspace(0.05, 0.1, 6)
+    ]
+    found = {each.side: each.p_value for each in every_comparison(Group("real", tables), "matched", 0.01)}
+    assert found == pytest.approx({"prescribed": 2 / 64, "selected": 4 / 64, "blend": 4 / 64})
 
 
 def test_holm_on_a_worked_example():
@@ -82,3 +120,4 @@ def test_a_rule_is_printed_only_if_it_beats_the_majority_guess():
     assert (rule.trait, rule.above, rule.threshold) == ("tail", True, pytest.approx(0.6, abs=0.05))
     assert find_rule(traits, [True] * 40) is None
     assert sum(find_rule(traits, random.random(40) < 0.75) is not None for _ in range(40)) < 10
+    assert sum(find_rule(traits, random.random(40) < 0.5) is not None for _ in range(100)) <= 8

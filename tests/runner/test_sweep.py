@@ -13,7 +13,7 @@ from tests.tables import make_frame
 
 def test_it_prints_winners_and_writes_the_report(finished):
     assert units_run(finished.result) == UNITS
-    assert all(word in finished.result for word in ("Winners", "first", "second", "does not apply", "first look"))
+    assert all(word in finished.result for word in ("The answer", "What to do", "Winners", "first look"))
     assert len(finished.table("cells")) == 2 * 2 * (4 * 3 + 3 * 2)
     assert set(finished.table("prescriptions")["dataset"]) == {"first", "second"}
     assert "poisson needs a target of zero or more" in (finished.folder / "reports/toy-quick/report.md").read_text()

@@ -46,7 +46,7 @@ def draw_ratios(
     logs: np.ndarray,
     failed: np.ndarray | None = None,
 ) -> Figure:
-    """Loss ratios, from their logarithms. The colour is full from 20% either way; a dagger marks a failed fit."""
+    """Loss ratios as changes in percent. The colour is full from 20% either way; `failed` squares get a dagger."""
     marks = np.where(failed if failed is not None else np.zeros(logs.shape), "†", "")
     labels = [
         [("" if np.isnan(log) else _short(np.exp(log))) + mark for log, mark in zip(*row, strict=True)]
@@ -56,4 +56,4 @@ def draw_ratios(
 
 
 def _short(ratio: float) -> str:
-    return f"{ratio:.3f}" if ratio < 10 else f"{ratio:.0f}" if ratio < 1000 else ">999"
+    return f"{100 * (ratio - 1):+.1f}" if ratio < 2 else f"{100 * (ratio - 1):+.0f}" if ratio < 10.9 else ">990"

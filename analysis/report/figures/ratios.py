@@ -14,14 +14,14 @@ from analysis.statistics.contrasts import Tally
 _SERIES = ((BLUE, "o"), (VERMILION, "^"))
 
 
-def draw_tallies(title: str, tallies: Sequence[Tally]) -> Figure:
-    """Each dataset on which the sides differ, and over them the geometric mean with its interval."""
-    axes = new_axes(3.6, 0.45 * len(tallies), left=1.35)
+def draw_tallies(kind: str, labels: Sequence[str], tallies: Sequence[Tally]) -> Figure:
+    """Each dataset on which the sides differ, and over them the typical effect with its interval."""
+    axes = new_axes(3.6, 0.45 * len(tallies), left=1.05)
     ends = [1 / 1.02, 1.02]
     for row, tally in enumerate(tallies):
         ratios = [each.ratio.value for each in tally.differing if each.ratio]
         axes.plot(ratios, row + np.linspace(-0.25, 0.25, len(ratios)), "o", color=BLUE, alpha=0.45, ms=4, mew=0)
-        if found := tally.ratio:
+        if found := tally.effect:
             axes.plot(
                 np.exp(np.clip([found.low, found.high], -9, 9)),
                 [row, row],
@@ -31,12 +31,20 @@ def draw_tallies(title: str, tallies: Sequence[Tally]) -> Figure:
             axes.plot(found.value, row, "D", color="black", ms=5)
         ends += ratios
     axes.axvline(1, color=GREY, lw=0.8)
-    axes.set_yticks(range(len(tallies)), [f"{each.side}\non {each.metric}" for each in tallies])
+    axes.set_yticks(range(len(tallies)), [label.replace(", ", ",\n") for label in labels])
     axes.set(
-        xscale="log", xlim=_padded(ends), ylim=(len(tallies) - 0.5, -0.5), xlabel="loss ratio; left of 1 is better"
+        xscale="log",
+        xlim=_padded(ends),
+        ylim=(len(tallies) - 0.5, -0.5),
+        xlabel="ratio of test errors; left of 1 is better",
     )
     _plain_log_ticks(axes.xaxis, ends)
-    return finish(axes, "planned comparisons", title, f"{title}: each table's loss ratio, and their geometric mean")
+    return finish(
+        axes,
+        f"planned comparisons {kind}",
+        "A dot is a table; the bar is the overall effect",
+        f"The ratio of test errors on each {kind} table, and overall",
+    )
 
 
 def draw_gains(trait: str, series: Mapping[str, Sequence[tuple[float, float]]], log: bool) -> Figure:
@@ -46,13 +54,15 @@ def draw_gains(trait: str, series: Mapping[str, Sequence[tuple[float, float]]], 
         axes.plot(*np.transpose(points), marker, color=colour, alpha=0.7, ms=4.5, mew=0, label=metric)
     values, ratios = np.transpose([point for points in series.values() for point in points]).tolist()
     axes.axhline(1, color=GREY, lw=0.8)
-    axes.set(xlabel=trait, ylabel="prescribed / matched", yscale="log", ylim=_padded([*ratios, 1 / 1.02, 1.02]))
+    axes.set(xlabel=trait, ylabel="ratio of test errors", yscale="log", ylim=_padded([*ratios, 1 / 1.02, 1.02]))
     _plain_log_ticks(axes.yaxis, [*ratios, 1])
     if log and min(values) > 0:
         axes.set(xscale="log", xlim=_padded(values))
         _plain_log_ticks(axes.xaxis, values)
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, columnspacing=0.5, handletextpad=0)
-    return finish(axes, f"gain by {trait}", f"By {trait}", f"Loss ratio of prescribed to matched against {trait}")
+    return finish(
+        axes, f"gain by {trait}", f"By {trait}", f"The gain from the loss that fits the noise, against {trait}"
+    )
 
 
 def draw_claim(points: Sequence[tuple[float, float]], claimed: float) -> Figure:
@@ -65,11 +75,11 @@ def draw_claim(points: Sequence[tuple[float, float]], claimed: float) -> Figure:
     axes.axvline(1, color=GREY, lw=0.8)
     axes.axhline(1, color=GREY, lw=0.8)
     axes.plot(mae, rmse, "o", color=BLUE, alpha=0.6, ms=5, mew=0)
-    axes.set(xscale="log", yscale="log", xlim=across, ylim=up, xlabel="mae ratio", ylabel="rmse ratio")
+    axes.set(xscale="log", yscale="log", xlim=across, ylim=up, xlabel="MAE ratio", ylabel="RMSE ratio")
     _plain_log_ticks(axes.xaxis, across)
     _plain_log_ticks(axes.yaxis, up)
     return finish(
-        axes, "30 percent claim", "pseudo_huber on mae against the default", "MAE and RMSE ratios of each table"
+        axes, "30 percent claim", "Pseudo-Huber against squared error, by table", "MAE and RMSE ratios of each table"
     )
 
 

@@ -3,6 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator, StrMethodFormatter
 
+from analysis.report import glossary
 from analysis.report.document import Figures
 from analysis.report.figures.canvas import BLUE, GREY, PALE, VERMILION, finish, new_axes
 from benchmarks.records import Diagnosis
@@ -37,8 +38,10 @@ class ResidualPainter:
         )
         fits = dict.fromkeys([diagnosis.distribution, diagnosis.runner_up, "normal"])
         for fit, colour, line in zip(fits, (BLUE, VERMILION, GREY), ("-", "--", ":"), strict=False):
-            histogram.plot(plots.grid, plots.densities[fit], line, color=colour, label=fit)
-            quantiles.plot(plots.fitted_quantiles[fit], plots.quantiles, line, color=colour, label=fit)
+            histogram.plot(plots.grid, plots.densities[fit], line, color=colour, label=glossary.distribution(fit))
+            quantiles.plot(
+                plots.fitted_quantiles[fit], plots.quantiles, line, color=colour, label=glossary.distribution(fit)
+            )
         histogram.legend(loc="upper right")
         quantiles.legend(loc="lower right")
 

@@ -1,15 +1,24 @@
-"""The first screen: the verdict on a user's table, or the answer that the fixed comparisons give."""
+"""The first screen: the verdict on a user's table, or a suite's answer in three sentences."""
+
+from statistics import fmean
 
 from analysis.numbers import counted
-from analysis.report import wording
+from analysis.report import glossary, wording
+from analysis.report.sections import fits, gaps
+from analysis.report.sections.when import when_sentence
 from analysis.results import Group, Results
-from analysis.statistics.contrasts import Tally, fixed_comparisons, tally_strategies, tested
+from analysis.statistics.contrasts import Tally, every_comparison, headline_comparisons
 from analysis.statistics.ratios import Call
 
-_SIDES = {
-    "prescribed": ("the objective that the residuals call for", "the metric's own objective"),
-    "recentred": ("that objective, recentred,", "the metric's own, recentred alike"),
-}
+HOW_TO_READ = (
+    "A change is that of the test error on a typical table, so below zero is better. The noise is what a first model "
+    "leaves unexplained, and the loss that fits it is, say, squared error for normal noise or pseudo-Huber for "
+    f"Laplace noise. The answer compares models that are both corrected for bias. "
+    f"{glossary.BIAS_CORRECTION}"
+)
+
+_ADVICE = ("selected", "blend", "plug_in")
+_MOST_METRICS = 3
 
 
 def scope(results: Results) -> str:
@@ -22,44 +31,60 @@ def scope(results: Results) -> str:
         else ""
     )
     sentences = [
-        f"{tables or 'No results yet'}; preset {manifest.preset}: {counted(budget['trials'], 'trial')} a search{rows}."
+        f"{tables or 'No results yet'}; {glossary.learner(budget)}, preset {manifest.preset}: "
+        f"{counted(budget['trials'], 'tuning trial')} a loss{rows}."
     ]
     if manifest.first_look:
         sentences.append("This is a first look, too small to cite: --preset standard does more work.")
+    if offline := gaps.left_out_offline(results):
+        sentences.append(f"Run without --offline to add {counted(len(offline), 'table')} from OpenML.")
     unfinished = len(manifest.datasets) - sum(each.summary.complete for each in results.datasets)
-    failures = sum(len(each.summary.failures) for each in results.datasets)
-    gaps = {"missing": len(manifest.missing), "unfinished": unfinished}
-    sentences += [f"{counted(count, 'dataset')} {word}." for word, count in gaps.items() if count]
-    return " ".join([*sentences, *([f"{counted(failures, 'fit')} failed."] if failures else [])])
+    lacking = {"missing": len(manifest.missing) - len(offline), "unfinished": unfinished}
+    sentences += [f"{counted(count, 'table')} {word}." for word, count in lacking.items() if count]
+    if failures := sum(len(each.summary.failures) for each in results.datasets):
+        sentences.append(f"{counted(failures, 'fit')} failed.")
+    return " ".join([*sentences, *fits.cap_warning(results)])
 
 
 def findings(group: Group, tie: float) -> list[str]:
-    """The answer in sentences; the first is the headline."""
+    """For a suite: the answer, when it holds, and what to do."""
     if verdict := group.datasets[0].summary.verdict:
         return list(verdict.sentences)
-    fixed = fixed_comparisons(group, tie)
-    if not fixed:
+    if not (headline := headline_comparisons(group, tie)):
         return [
-            "The fixed comparisons were not run: they need mae or rmse, with its matched and prescribed objectives."
+            f"There is no answer for the {group.kind} tables: it needs MAE or RMSE as a metric, and among the "
+            "objectives both that metric's own and the one that fits the noise.",
+            *_advice(group, tie),
         ]
-    sentences = [f"On the {group.kind} tables, {_headline(fixed)}"]
-    sentences += [wording.finding(tally, *_SIDES[tally.side]) for tally in fixed]
-    chosen = tested([tally_strategies(group, "selected", "default", metric, tie) for metric in group.metrics])
-    gains = [f"{each.metric} {wording.change(each.overall.log)}" for each in chosen if each.overall]
-    if gains:
-        sentences.append(
-            "Exploratory: against squared error tuned on rmse, choosing the objective on validation rows "
-            f"changed the loss by: {', '.join(gains)}."
-        )
-    return sentences
+    effects = wording.effects(glossary.strategy("prescribed"), headline)
+    answer = f"The answer on {group.kind} tables: compared with training on the metric itself, {effects}."
+    return [answer, when_sentence(headline), *_advice(group, tie)]
 
 
-def _headline(fixed: list[Tally]) -> str:
-    counts = {call: sum(each.call is call for each in fixed) for call in Call}
-    if counts[Call.CANNOT_TELL] == len(fixed):
-        return "this run cannot tell whether the estimation loss beats the business metric."
-    verbs = {Call.WIN: "won", Call.LOSS: "lost", Call.TIE: "tied"}
-    parts = [f"{verb} {counts[call]}" for call, verb in verbs.items() if counts[call]]
-    undecided = f"; the other {counts[Call.CANNOT_TELL]} cannot tell" if counts[Call.CANNOT_TELL] else ""
-    comparisons = counted(len(fixed), "fixed comparison")
-    return f"the estimation loss {' and '.join(parts)} of {comparisons} with the business metric{undecided}."
+def _advice(group: Group, tie: float) -> list[str]:
+    """Of the strategies that a user can follow, the one that beat `matched` on most metrics, less those it lost on."""
+    tallies = every_comparison(group, "matched", tie)
+    options = [some for name in _ADVICE if (some := [each for each in tallies if each.side == name])]
+    if not options:
+        return []
+    best = max(options, key=_merit)
+    wins, losses = ([each for each in best if each.call is call] for call in (Call.WIN, Call.LOSS))
+    if not wins:
+        shown = next((each for each in options[0] if each.differing), options[0][0])
+        return [
+            "What to do: start by training on the metric itself, and test other losses on your own table with "
+            f"lossbench run --data; {wording.effects(glossary.strategy(shown.side), [shown])}."
+        ]
+    others = [glossary.metric(each.metric) for each in wins[_MOST_METRICS:]]
+    return [
+        f"What to do: try {glossary.strategy(best[0].side)}; compared with training on the metric itself, "
+        + wording.effects("it", wins[:_MOST_METRICS])
+        + (f", as well as {wording.listed(others)}" if others else "")
+        + (f", but {wording.effects('it', losses)}." if losses else ".")
+    ]
+
+
+def _merit(tallies: list[Tally]) -> tuple[int, float]:
+    calls = [each.call for each in tallies]
+    gain = -fmean(each.effect.log if each.effect else 0.0 for each in tallies)
+    return calls.count(Call.WIN) - calls.count(Call.LOSS), gain

@@ -1,7 +1,7 @@
 """The claim that pseudo-Huber tuned on MAE cuts MAE by 30% and lowers RMSE too."""
 
 from analysis.numbers import counted
-from analysis.report import wording
+from analysis.report import glossary, wording
 from analysis.report.document import Block, Bullets, Figures, Section, Text, TextTable
 from analysis.report.figures.ratios import draw_claim
 from analysis.results import DEFAULT_CELL, Cell, Group
@@ -32,11 +32,11 @@ def claim_section(group: Group, tie: float) -> list[Block]:
     }
     outcomes = {
         "It holds in full": [each for each, (mae, rmse) in points.items() if mae <= CLAIMED_RATIO and rmse < 1],
-        "Both fall, mae by less than 30%": [
+        "Both fall, MAE by less than 30%": [
             each for each, (mae, rmse) in points.items() if CLAIMED_RATIO < mae < 1 > rmse
         ],
-        "mae falls and rmse does not": [each for each, (mae, rmse) in points.items() if mae < 1 <= rmse],
-        "mae does not fall": [each for each, (mae, _) in points.items() if mae >= 1],
+        "MAE falls and RMSE does not": [each for each, (mae, rmse) in points.items() if mae < 1 <= rmse],
+        "MAE does not fall": [each for each, (mae, _) in points.items() if mae >= 1],
         "A fit failed": [each.dataset for each in tallies[CLAIMED_CELL][0].contrasts if not each.ratio],
     }
     sentences = [
@@ -46,32 +46,33 @@ def claim_section(group: Group, tie: float) -> list[Block]:
         if some or label == "It holds in full"
     ]
     laplace = [
-        f"{each.name} (mae {mae:.3f}, rmse {rmse:.3f})"
+        f"{each.name} (MAE {mae - 1:+.1%}, RMSE {rmse - 1:+.1%})"
         for each, (mae, rmse) in points.items()
         if each.diagnosis and each.diagnosis.distribution == "laplace"
     ]
     return [
         Text(
-            "Exploratory. The claim: on a table with Laplace-like residuals, pseudo-Huber tuned on mae cuts mae by 30% "
-            "against squared error tuned on rmse, and lowers rmse too. Ratios here are to that default. "
-            "stock_pseudo_huber is XGBoost's own at slope 1, on the raw target."
+            "The claim is not ours: it comes from the practitioner's article that prompted lossbench. Its author "
+            "reported that, with Laplace-like residuals, pseudo-Huber tuned on MAE cut MAE by 30% against squared "
+            "error tuned on RMSE, and lowered RMSE too. Every change here is against that baseline. Our pseudo-Huber "
+            "is scaled to the residuals; XGBoost's own has its default slope of 1 on the raw target."
         ),
         Bullets([*sentences, f"Tables whose residuals look Laplace: {wording.names(laplace)}."]),
         TextTable(
-            ("objective", "tuned on", "mae ratio", "rmse ratio", "tables with mae over twice the default's, or failed"),
+            ("loss", "change in MAE, geometric mean", "change in RMSE", "tables where it diverged or failed"),
             [
-                (*cell, *(wording.ratio(each.overall) for each in both), _diverged(both[0]))
+                (glossary.cell(*cell), *(wording.margin(each.overall) for each in both), _diverged(cell, both[0]))
                 for cell, both in tallies.items()
+                if cell != DEFAULT_CELL
             ],
-            2,
         ),
         *([Figures([draw_claim(list(points.values()), CLAIMED_RATIO)])] if points else []),
-        Section("Each table: mae ratio / rmse ratio", [_each_table(group, tallies)], folded=True),
+        Section("Each table: change in MAE / change in RMSE", [_each_table(group, tallies)], folded=True),
     ]
 
 
-def _diverged(tally: Tally) -> str:
-    count = sum(each.ratio is None or each.ratio.value > 2 for each in tally.contrasts)
+def _diverged(cell: Cell, tally: Tally) -> str:
+    count = sum(each.ratio is None or each.dataset.diverged(cell) for each in tally.contrasts)
     return f"{count} of {len(tally.contrasts)}"
 
 
@@ -81,13 +82,14 @@ def _each_table(group: Group, tallies: dict[Cell, list[Tally]]) -> TextTable:
         [dataset.name]
         + [
             " / ".join(
-                wording.times(each.ratio.log) if each.ratio else "failed"
+                wording.change(each.ratio.log) if each.ratio else "failed"
                 for tally in tallies[cell]
                 for each in tally.contrasts
                 if each.dataset is dataset
             )
+            + " (diverged)" * dataset.diverged(cell)
             for cell in cells
         ]
         for dataset in group.datasets
     ]
-    return TextTable(("table", *(" on ".join(cell) for cell in cells)), rows)
+    return TextTable(("table", *(glossary.cell(*cell) for cell in cells)), rows)

@@ -1,20 +1,31 @@
 """A diagnosis in words."""
 
+from analysis.report import glossary
 from analysis.report.document import Block, Bullets, Text, TextTable
 from analysis.report.figures.residuals import ResidualPainter
 from benchmarks.records import Diagnosis
+
+MEANINGS = {
+    "skew": "how lopsided the residuals are, from -1 to 1, with 0 for symmetric",
+    "tail_weight": "how far the residuals' extremes reach, with 1 for normal noise",
+    "outlier_share": "the residuals over 3 robust standard deviations out, 0.3% for normal noise",
+    "heteroscedasticity": "the error in the noisiest quarter of rows over that in the calmest",
+}
+"""By field of a diagnosis."""
 
 
 def diagnosis_sentences(diagnosis: Diagnosis) -> list[str]:
     """What it found, how clearly, and the residuals' shape."""
     clarity = "clearly ahead of" if diagnosis.clear else "a close call with"
     return [
-        f"The residuals look {diagnosis.distribution}, which calls for {diagnosis.objective}.",
-        f"That is {clarity} {diagnosis.runner_up} ({diagnosis.runner_up_objective}): "
-        f"{diagnosis.margin:+.3f} in held-out log-likelihood per row, on {diagnosis.rows:,} rows.",
-        f"Skew {diagnosis.skew:.2f} (symmetric: 0), tail weight {diagnosis.tail_weight:.2f} (normal: 1), "
-        f"outlier share {diagnosis.outlier_share:.1%} (normal: 0.3%), "
-        f"heteroscedasticity {diagnosis.heteroscedasticity:.1f} (even spread: 1).",
+        f"The residuals look {glossary.distribution(diagnosis.distribution)}, which calls for {diagnosis.objective} "
+        "as the objective.",
+        f"That is {clarity} {glossary.distribution(diagnosis.runner_up)} noise ({diagnosis.runner_up_objective}): "
+        f"{diagnosis.margin:+.3f} in log-likelihood per row, on {diagnosis.rows:,} held-out rows.",
+        f"Skew is {diagnosis.skew:.2f} ({MEANINGS['skew']}). "
+        f"Tail weight is {diagnosis.tail_weight:.2f} ({MEANINGS['tail_weight']}).",
+        f"The outlier share is {diagnosis.outlier_share:.1%} ({MEANINGS['outlier_share']}). "
+        f"Heteroscedasticity is {diagnosis.heteroscedasticity:.1f} ({MEANINGS['heteroscedasticity']}).",
     ]
 
 
@@ -26,10 +37,7 @@ def diagnosis_page(name: str, diagnosis: Diagnosis) -> list[Block]:
         ResidualPainter().draw(name, diagnosis),
         TextTable(
             ("distribution", "held-out log-likelihood per row", "behind the best"),
-            [(each, f"{value:.3f}", f"{ranked[0][1] - value:.3f}") for each, value in ranked],
+            [(glossary.distribution(each), f"{value:.3f}", f"{ranked[0][1] - value:.3f}") for each, value in ranked],
         ),
-        Text(
-            "This is a prescription, not yet a result: lossbench run --data tests it on your business metric.",
-            note=True,
-        ),
+        Text("This is a suggestion, not yet a result: lossbench run --data tests it on your own metric.", note=True),
     ]

@@ -3,21 +3,27 @@
 from collections import defaultdict
 
 from analysis.numbers import counted
-from analysis.report.document import Block, Bullets, Section, Text, TextTable
+from analysis.report.document import Block, Bullets, Section, Text
 from analysis.results import Results
 from benchmarks.summaries import ALL_ROWS
 
 
+def left_out_offline(results: Results) -> list[str]:
+    """The datasets that --offline did not download. The user asked for that, so they are not missing."""
+    return [name for name, reason in results.manifest.missing.items() if "without --offline" in reason]
+
+
 def missing(results: Results) -> list[str]:
     """Datasets that could not be had, by reason; then work that is not done."""
-    by_reason = defaultdict(list)
+    by_reason, offline = defaultdict(list), left_out_offline(results)
     for name, reason in results.manifest.missing.items():
-        by_reason[reason].append(name)
+        if name not in offline:
+            by_reason[reason].append(name)
     complete = {each.name for each in results.datasets if each.summary.complete}
     if unfinished := [name for name in results.manifest.datasets if name not in complete]:
         by_reason["Not finished; the same command resumes."] = unfinished
     if thinned := [each.name for each in results.datasets if len(each.cells) < len(each.summary.cells)]:
-        by_reason["Some cells' runs are gone from MLflow; the same command runs them again."] = thinned
+        by_reason["Some runs are gone from MLflow; the same command runs them again."] = thinned
     return [f"{', '.join(names)}: {reason}" for reason, names in by_reason.items()]
 
 
@@ -33,7 +39,7 @@ def failed(results: Results) -> list[str]:
 
 
 def gaps_section(results: Results) -> list[Block]:
-    """The three lists."""
+    """What is missing, what failed, what --offline left out, and what does not apply."""
     excluded = [
         f"{each.name}: {reason}" for each in results.datasets for reason in each.summary.not_applicable.values()
     ]
@@ -42,6 +48,8 @@ def gaps_section(results: Results) -> list[Block]:
         for title, items in (("Missing", missing(results)), ("Failed", failed(results)))
     ]
     blocks.sort(key=lambda block: isinstance(block, Section))
+    if offline := left_out_offline(results):
+        blocks.append(Text(f"Not downloaded, as this was an offline run: {', '.join(offline)}."))
     if excluded:
         blocks.append(Section(f"Does not apply ({len(excluded)})", [Bullets(excluded)], folded=True))
     return blocks
@@ -53,11 +61,11 @@ def method_section(results: Results) -> list[Block]:
     blocks: list[Block] = [
         Text(
             f"Experiment {results.experiment}: suite {manifest.suite}, preset {manifest.preset}. "
-            "Every objective had the "
-            "same folds and budget. Parameters, rounds and strategies were chosen on validation rows inside each outer "
-            "fold. The CSV files beside this page hold every score."
+            "Every loss had the same folds and the same budget for tuning. Each fold's training rows were split again, "
+            "and every choice was made on those validation rows; its test rows only gave the scores. "
+            "The CSV files beside this page hold every score."
         ),
-        TextTable(list(manifest.budget), [["none" if each is None else each for each in manifest.budget.values()]], 0),
+        Text(f"Settings: {', '.join(f'{name} {str(each).lower()}' for name, each in manifest.budget.items())}.", True),
         Text(f"Versions: {', '.join(f'{name} {version}' for name, version in manifest.versions.items())}.", note=True),
     ]
     if others := results.other_plans:

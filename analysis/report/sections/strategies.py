@@ -1,4 +1,4 @@
-"""Strategies against each other: the fixed comparisons, then the exploratory ones."""
+"""Strategies against each other: the planned comparisons, then the exploratory ones."""
 
 import math
 from collections.abc import Sequence
@@ -6,24 +6,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.numbers import counted
-from analysis.report import wording
-from analysis.report.document import Block, Section, Text, TextTable
+from analysis.report import glossary, wording
+from analysis.report.document import Block, Figures, Section, Text, TextTable
+from analysis.report.figures.ratios import draw_tallies
 from analysis.results import Group, mean_score
-from analysis.statistics.contrasts import Tally, fixed_comparisons, tally_strategies, tested
+from analysis.statistics.contrasts import Tally, every_comparison, fixed_comparisons, tally_strategies
 from analysis.statistics.ratios import Call, average_ranks
-from benchmarks.strategies import BASELINES, ORACLE, STRATEGIES
+from benchmarks.strategies import ORACLE, STRATEGIES
 
-_HEADER = (
-    "result",
-    "ratio where they differ",
-    "p",
-    "wins",
-    "ties",
-    "losses",
-    "cannot tell",
-    "same model",
-    "ratio on all",
+HINDSIGHT = (
+    "Picking in hindsight uses the test rows, so nobody can do it in practice. It picks among single models that are "
+    "not corrected for bias, so the other approaches can beat it."
 )
+
+_HEADER = ("result", "typical change", "geometric mean", "p", "lower on", "clearly better, tie, clearly worse")
 
 
 def fixed_section(group: Group, tie: float) -> list[Block]:
@@ -31,26 +27,37 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
     tallies = fixed_comparisons(group, tie)
     if not tallies:
         return []
+    labels = [
+        f"{glossary.metric(each.metric)}, {'both corrected' if each.side == 'recentred' else 'as trained'}"
+        for each in tallies
+    ]
     same = [
-        Text(f"On {tally.metric} the prescription is the matched objective for: {wording.names(names)}.", note=True)
+        Text(f"For {glossary.metric(tally.metric)}, both sides are the same model on {wording.names(names)}.", True)
         for tally in tallies
-        if tally.side == "prescribed" and (names := [each.dataset.name for each in tally.contrasts if each.same])
+        if tally.side == "recentred" and (names := [each.dataset.name for each in tally.contrasts if each.same])
     ]
     return [
         Text(
-            "These were fixed before any data was seen. prescribed trains on the objective that a pilot's residuals "
-            "call for, and matched on the business metric's own. recentred and matched_recentred also move their "
-            "predictions by the constant that suits the metric best on validation rows."
+            "Training on the loss that fits the noise, against training on the metric itself: as trained, and with "
+            "both corrected for bias. These comparisons were fixed before any data was seen. The corrected ones are "
+            "like for like, since the loss for log-normal noise includes a correction anyway."
         ),
+        Figures([draw_tallies(group.kind, labels, tallies)]),
         TextTable(
-            ("strategy", "against", "on", *_HEADER), [(t.side, t.baseline, t.metric, *_figures(t)) for t in tallies], 3
+            ("judged by", *_HEADER, "geometric mean, all tables"),
+            [
+                (label, *_figures(each), wording.margin(each.overall))
+                for label, each in zip(labels, tallies, strict=True)
+            ],
+            2,
         ),
         Text(
-            "A ratio is the geometric mean of the tables' loss ratios, with its 95% interval; below 1 favours the "
-            f"strategy. A table is a tie if its own interval lies within {tie * 100:g}% either way. "
-            "p is Wilcoxon's, with "
-            "Holm's correction. A result needs the interval and p to agree. A failed fit is that side's loss, "
-            "and has no ratio.",
+            "Brackets hold 95% intervals. The typical change is the Hodges-Lehmann estimate, a kind of median over "
+            "tables, and has an interval from six tables up; a few large changes can sway the geometric mean. "
+            "The result is better or worse where p is under 0.05, by Wilcoxon's test with Holm's correction for the "
+            f"number of tests. It is a tie where the interval lies within {tie * 100:g}% either way. Cannot tell means "
+            "that there is too little evidence, not that the two are equal. Tables on which both sides are the same "
+            "model count only in the last column. A failed fit counts against its side in the test, and has no change.",
             note=True,
         ),
         *same,
@@ -59,36 +66,37 @@ def fixed_section(group: Group, tie: float) -> list[Block]:
 
 def exploratory_section(group: Group, tie: float) -> list[Block]:
     """Every strategy against `matched` and `default`, per business metric."""
-    pairs = [(name, baseline) for baseline in BASELINES[::-1] for name in STRATEGIES if name != baseline]
-    tallies = tested([tally_strategies(group, *pair, metric, tie) for metric in group.metrics for pair in pairs])
+    families = {baseline: every_comparison(group, baseline, tie) for baseline in ("matched", "default")}
     blocks: list[Block] = []
     for metric in group.metrics:
-        bounds = [tally_strategies(group, ORACLE, baseline, metric, tie) for baseline in BASELINES]
-        shown = [each for each in [*tallies, *bounds] if each.metric == metric and each.contrasts]
-        rows = [
-            (wording.strategy_label(each.side), each.baseline, *_figures(each))
-            for each in sorted(shown, key=lambda each: each.baseline, reverse=True)
-        ]
-        if rows:
-            table = TextTable(("strategy", "against", *_HEADER), rows, 2)
-            blocks.append(Section(metric, [*_ranks(group, metric), table], folded=bool(blocks)))
+        parts: list[Block] = []
+        for baseline, family in families.items():
+            tallies = [*family, tally_strategies(group, ORACLE, baseline, metric, tie)]
+            if shown := [each for each in tallies if each.metric == metric and each.contrasts]:
+                rows = [(glossary.strategy(each.side, metric), *_figures(each)) for each in shown]
+                parts.append(TextTable((f"against {glossary.strategy(baseline, metric)}", *_HEADER), rows, 2))
+        if parts:
+            title = f"Judged by {glossary.metric(metric)}"
+            blocks.append(Section(title, [*parts, *_ranks(group, metric)], folded=bool(blocks)))
     intro = Text(
-        "Exploratory. default is squared error tuned on rmse. selected is the best objective on validation rows, "
-        "and blend a mix fitted there. The oracle picks on test rows: it is a bound, never advice. Holm's correction "
-        f"covers all {len(tallies)} tests of this section."
+        "These comparisons were not planned, so they are leads and not findings. The columns are as above, and p "
+        f"allows for all the tests against the same baseline, on every metric. {HINDSIGHT}"
     )
     return [intro, *blocks] if blocks else []
 
 
 def _figures(tally: Tally) -> Sequence[object]:
-    bound = tally.side == ORACLE
+    if not tally.differing:
+        return ("same model", *[""] * (len(_HEADER) - 1))
+    tested = tally.side != ORACLE
+    lower = f"{sum(each.signed < 0 for each in tally.differing)} of {len(tally.differing)}"
     return (
-        "" if bound else tally.call,
-        wording.ratio(tally.ratio),
-        "" if bound or len(tally.contrasts) == 1 else wording.p_value(tally.p_value),
-        *(tally.count(call) for call in Call),
-        len(tally.contrasts) - len(tally.differing),
-        wording.ratio(tally.overall) + (f", {tally.failed} failed" if tally.failed else ""),
+        wording.RESULTS[tally.call] if tested else "",
+        wording.margin(tally.typical),
+        wording.margin(tally.ratio),
+        wording.p_value(tally.p_value) if tested and len(tally.contrasts) > 1 else "",
+        lower + (f", {tally.failed} failed" if tally.failed else ""),
+        ", ".join(str(tally.count(call)) for call in (Call.WIN, Call.TIE, Call.LOSS)),
     )
 
 
@@ -103,5 +111,5 @@ def _ranks(group: Group, metric: str) -> list[Block]:
     if len(losses) < 2:
         return []
     ranks = sorted(zip(average_ranks(np.array(losses)), names, strict=True))
-    listed = ", ".join(f"{name} {rank:.1f}" for rank, name in ranks)
-    return [Text(f"Average rank on {counted(len(losses), 'table')}, best first: {listed}.")]
+    listed = "; ".join(f"{glossary.strategy(name, metric)} {rank:.1f}" for rank, name in ranks)
+    return [Text(f"Average rank on {counted(len(losses), 'table')}, best first: {listed}.", note=True)]

@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from analysis.report import wording
+from analysis.report import glossary, wording
 from analysis.report.document import Block, Bullets, Figure, Figures, Section, Text, TextTable
 from analysis.report.figures.grids import draw_grid, draw_ratios
-from analysis.results import Dataset, Group, mean_score
+from analysis.results import Dataset, Group, has_fitted_factor, mean_score
 from analysis.statistics.contrasts import FIXED_METRICS
 from analysis.statistics.ratios import log_ratio
 from analysis.store import DISTANCE_TO_MEAN, DISTANCE_TO_MEDIAN
@@ -17,9 +17,9 @@ from benchmarks.summaries import Synthetic
 _LEAST_ROWS, _NOISE_DOMINATES_BELOW, _AIM = 2_000, 0.25, 0.9
 _DISTANCES = {DISTANCE_TO_MEAN: ("mean", "rmse"), DISTANCE_TO_MEDIAN: ("median", "mae")}
 _WORKED_CASES = {
-    "house_prices": "House prices: 2% of records carry an extra zero. What matters is a typical house, so read mae "
+    "house_prices": "House prices: 2% of records carry an extra zero. What matters is a typical house, so read MAE "
     "and the distance to the median.",
-    "trading": "Trading: a rare crash that one feature foretells. That error is the cost, so read rmse and the "
+    "trading": "Trading: a rare crash that one feature foretells. That error is the cost, so read RMSE and the "
     "distance to the mean.",
 }
 
@@ -36,10 +36,11 @@ def truth_section(group: Group, tie: float) -> list[Block]:
         blocks.append(Section("Is the diagnosis right?", [Bullets(_accuracy(cases)), Figures([_confusion(cases)])]))
     if figures := [figure for measure in _DISTANCES if (figure := _distances(grid, measure))]:
         text = Text(
-            "Root mean squared distance from the true function, as a ratio to squared error's: the geometric mean "
-            "over sizes and signal-to-noise ratios. Blue is closer. Each table's own figures are on its page."
+            "We made these tables, so the true function is known. A square is the change in a model's root mean "
+            "squared distance from it, against squared error, by noise (row) and loss (column): the geometric mean "
+            f"over sizes and signal-to-noise ratios. Blue is closer. {wording.FITTED_FACTOR}"
         )
-        blocks.append(Section("The estimation loss itself", [text, Figures(figures)]))
+        blocks.append(Section("Which loss comes closest to the truth?", [text, Figures(figures)]))
     for truth, dataset in drawn:
         if truth.noise in _WORKED_CASES:
             blocks.append(Section(dataset.name, [Text(_WORKED_CASES[truth.noise]), *_worked_case(dataset)]))
@@ -54,18 +55,20 @@ def _accuracy(cases: list[Case]) -> list[str]:
     large = [(truth, found) for truth, found in cases if truth.train_rows >= _LEAST_ROWS]
     noisy = [(truth, found) for truth, found in large if (found.pilot_error_share or 0) < _NOISE_DOMINATES_BELOW]
     varying = [found.distribution for truth, found in cases if truth.noise == "heteroscedastic"]
-    listed = {truth.noise: " or ".join(truth.right_objectives) for truth, _ in cases}
+    listed = {
+        glossary.distribution(truth.noise): " or ".join(map(glossary.objective, truth.right_objectives))
+        for truth, _ in cases
+    }
     return [
-        f"From {_LEAST_ROWS:,} rows up, where the pilot's own error is under {_NOISE_DOMINATES_BELOW:.0%} of the "
-        f"residuals' variance, it named a right objective in {right(noisy)} draws. The aim is {_AIM:.0%}.",
-        f"From {_LEAST_ROWS:,} rows up, whatever the pilot's error: {right(large)}. In all draws: {right(cases)}.",
+        f"From {_LEAST_ROWS:,} rows up, where the first model's own error is under {_NOISE_DOMINATES_BELOW:.0%} of the "
+        f"residuals' variance, it named a right loss in {right(noisy)} draws. The aim is {_AIM:.0%}.",
+        f"From {_LEAST_ROWS:,} rows up, whatever that error: {right(large)}. In all draws: {right(cases)}.",
         *(
-            [f"It called heteroscedastic normal noise Laplace in {varying.count('laplace')} of {len(varying)}."]
+            [f"It mistook normal noise of varying spread for Laplace in {varying.count('laplace')} of {len(varying)}."]
             if varying
             else []
         ),
-        "The right objectives, listed beforehand: "
-        f"{'; '.join(f'{noise}: {names}' for noise, names in listed.items())}.",
+        f"The right losses, listed beforehand: {'; '.join(f'{noise}: {names}' for noise, names in listed.items())}.",
     ]
 
 
@@ -77,9 +80,10 @@ def _confusion(cases: list[Case]) -> Figure:
     grid = np.array([[counts[noise, name] for name in named] for noise in noises])
     signs = np.array([[-1 if (noise, name) in right else 1 for name in named] for noise in noises])
     labels = [[str(count or "") for count in row] for row in grid]
-    title = "True noise (rows) and diagnosis, all draws\nblue: a right objective; red: a wrong one"
+    title = "True noise (rows) and diagnosis, all draws\nblue: a right loss; red: a wrong one"
+    rows, columns = ([glossary.distribution(name) for name in names] for names in (noises, named))
     return draw_grid(
-        "diagnosis against true noise", title, noises, named, signs * grid / grid.sum(axis=1, keepdims=True), labels
+        "diagnosis against true noise", title, rows, columns, signs * grid / grid.sum(axis=1, keepdims=True), labels
     )
 
 
@@ -98,9 +102,9 @@ def _distances(grid: list[tuple[Synthetic, Dataset]], measure: str) -> Figure | 
     means_by_noise = [[np.mean(logs.get((noise, name), np.nan)) for name in objectives] for noise in noises]
     return draw_ratios(
         f"distance from true {feature}",
-        f"Distance from the true {feature}, tuned on {tuned}",
-        noises,
-        objectives,
+        f"Change in distance from the true {feature}, in %, tuned on {glossary.metric(tuned)}",
+        [glossary.distribution(name) for name in noises],
+        [wording.uncorrected(name) for name in objectives],
         np.array(means_by_noise),
     )
 
@@ -110,11 +114,18 @@ def _worked_case(dataset: Dataset) -> list[Block]:
     objectives = dict.fromkeys(name for name, _ in dataset.cell_means(DISTANCE_TO_MEAN))
     found = {name: [dataset.cell((name, tuned), measure) for measure, tuned in columns] for name in objectives}
     rows = [
-        [name, *(wording.score(mean_score(each)) if each else "" for each in scores)] for name, scores in found.items()
+        [wording.uncorrected(name), *(wording.score(mean_score(each)) if each else "" for each in scores)]
+        for name, scores in found.items()
     ]
     best = []
     for index, (measure, _) in enumerate(columns):
-        means = {name: mean for name, scores in found.items() if (mean := mean_score(scores[index])) is not None}
-        best += [f"{measure}: {min(means, key=means.__getitem__)}"] if means else []
-    header = ("objective", *(f"{measure}, tuned on {tuned}" for measure, tuned in columns))
+        means = {
+            name: mean
+            for name, scores in found.items()
+            if not has_fitted_factor(name) and (mean := mean_score(scores[index])) is not None
+        }
+        best += (
+            [f"{glossary.metric(measure)}: {glossary.objective(min(means, key=means.__getitem__))}"] if means else []
+        )
+    header = ("loss", *(f"{glossary.metric(measure)}, tuned on {glossary.metric(tuned)}" for measure, tuned in columns))
     return [TextTable(header, rows), Text(f"Lowest {'; '.join(best)}.")] if best else []

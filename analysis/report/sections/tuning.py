@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.numbers import counted
+from analysis.report import glossary, wording
 from analysis.report.document import Block, Figure, Figures, Text, TextTable
 from analysis.report.figures.grids import draw_ratios
-from analysis.results import DEFAULT_CELL, Cell, Group
+from analysis.results import DEFAULT_CELL, Cell, Dataset, Group, has_fitted_factor
 from analysis.statistics.ratios import log_ratio, variation_shares
 
 _OFF_CENTRE = ("quantile:", "pinball:", "relative_absolute_error", "mape", "cost")
@@ -18,27 +19,33 @@ def tuning_section(group: Group, tie: float) -> list[Block]:
     """A heat map per business metric, and the shares of variation."""
     figures, rows = [], []
     for metric in group.metrics:
-        tables = [means for dataset in group.datasets if (means := dataset.cell_means(metric))]
-        if figure := _heat_map(metric, tables):
+        by_dataset = {dataset: means for dataset in group.datasets if (means := dataset.cell_means(metric))}
+        if figure := _heat_map(metric, by_dataset):
             figures.append(figure)
+            tables = [
+                {cell: mean for cell, mean in each.items() if not has_fitted_factor(cell[0])}
+                for each in by_dataset.values()
+            ]
             central = [{cell: mean for cell, mean in each.items() if _central(cell)} for each in tables]
-            rows.append((metric, *_shares(tables), *_shares(central)))
+            rows.append((glossary.metric(metric), *_shares(tables), *_shares(central)))
     if not figures:
         return []
-    parts = ("objective", "tuning metric", "both")
+    several = len(group.datasets) > 1
+    parts = ("loss", "tuning metric", "their interplay")
     return [
         Text(
-            "Exploratory. Rows are objectives and columns tuning metrics. A square is the geometric mean of the loss "
-            "ratio to the reference cell, over the tables where it applies (in brackets, if fewer); "
-            "blue is better. † marks a cell that failed on some table."
+            "A row is the loss that the model trained on, and a column the metric that tuning minimised. A square is "
+            "the change in test error against the pair in the title, and blue is better. "
+            + ("It is a geometric mean over tables; a number in brackets says that fewer apply. " if several else "")
+            + f"† marks a fit that failed or diverged. {wording.FITTED_FACTOR} It is left out of the table below."
         ),
         Figures(figures),
         Text(
-            "The share of the variation in log loss between a table's cells that each choice explains, averaged over "
-            "tables. The central columns leave out the quantile and relative losses, which aim away from the centre "
-            "of the target and so dominate the first three."
+            "How much of the variation in log error between those squares each choice explains"
+            f"{', averaged over tables' if several else ''}. The last three columns leave out quantile and relative "
+            "losses and metrics, which aim away from the middle of the target and so dominate the first three."
         ),
-        TextTable(("business metric", *parts, *(f"central: {part}" for part in parts)), rows),
+        TextTable(("judged by", *parts, *(f"{part}, without those" for part in parts)), rows),
     ]
 
 
@@ -46,7 +53,8 @@ def _central(cell: Cell) -> bool:
     return not any(name.startswith(_OFF_CENTRE) for name in cell)
 
 
-def _heat_map(metric: str, tables: list[Means]) -> Figure | None:
+def _heat_map(metric: str, by_dataset: dict[Dataset, Means]) -> Figure | None:
+    tables = list(by_dataset.values())
     widest = sorted(tables, key=len, reverse=True)
     cells = list(dict.fromkeys(cell for means in widest for cell in means))
     usable = {cell: sum(means.get(cell) is not None for means in tables) for cell in [DEFAULT_CELL, *cells]}
@@ -61,15 +69,16 @@ def _heat_map(metric: str, tables: list[Means]) -> Figure | None:
         pairs = [(means[cell], means.get(reference)) for means in tables if cell in means]
         ratios = [log_ratio(ours, theirs) for ours, theirs in pairs if ours is not None and theirs is not None]
         logs[square], counts[square] = np.mean(ratios or np.nan), len(ratios)
-        failed[square] = any(ours is None for ours, _ in pairs)
+        failed[square] = any(ours is None for ours, _ in pairs) or any(each.diverged(cell) for each in by_dataset)
     rows, columns = (
         [
             name if count == counts.max() else f"{name} ({count})"
             for name, count in zip(names, counts.max(axis), strict=True)
         ]
-        for names, axis in ((objectives, 1), (tuned, 0))
+        for names, axis in ((map(wording.uncorrected, objectives), 1), (map(glossary.metric, tuned), 0))
     )
-    title = f"Judged by {metric}, on {counted(counts.max(), 'table')}\nagainst {' tuned on '.join(reference)}"
+    title = f"Change in {glossary.metric(metric)}, in %, on {counted(counts.max(), 'table')}"
+    title += f"\nagainst {glossary.cell(*reference)}"
     return draw_ratios(f"loss and tuning metric {metric}", title, rows, columns, logs, failed)
 
 

@@ -43,7 +43,7 @@ def test_it_publishes_every_sweep_and_a_known_effect(study, finished, tmp_path):
     assert "| independent against shared | 0.500 | 0.500 | 0.500 | 0.500 |" in checks
     assert "| absolute_error | 1.000 | 2.000 |" in checks
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "longer/cells.csv.gz"), finished.table("cells"))
-    assert b"The fixed comparisons" in gzip.decompress((tmp_path / "noise/report.html.gz").read_bytes())
+    assert b"The planned comparisons" in gzip.decompress((tmp_path / "noise/report.html.gz").read_bytes())
     assert not [*tmp_path.rglob("*.csv"), *tmp_path.rglob("*.html")]
 
 

@@ -1,0 +1,107 @@
+"""Plain words for the names that flags and CSV files use. A name without an entry, such as a user's own, stays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+BIAS_CORRECTION = (
+    "The correction adds one constant to every prediction, or multiplies by one, fitted on validation rows."
+)
+
+_STRATEGIES = {
+    "default": "training on squared error, tuned on RMSE",
+    "matched": "training on {metric} itself",
+    "matched_recentred": "training on {metric} itself, corrected for bias",
+    "prescribed": "training on the loss that fits the noise",
+    "recentred": "training on the loss that fits the noise, corrected for bias",
+    "selected": "picking the loss on validation rows",
+    "blend": "blending several losses",
+    "plug_in": "modelling the target's centre and spread",
+    "constant": "predicting the best constant",
+    "untuned": "training on {metric} itself, untuned",
+    "oracle": "picking one uncorrected model on the test rows, in hindsight",
+}
+_OBJECTIVES = {
+    "": "no diagnosis",
+    "squared_error": "squared error",
+    "absolute_error": "absolute error",
+    "pseudo_huber": "pseudo-Huber",
+    "huber": "Huber",
+    "student_t": "Student-t",
+    "poisson": "Poisson",
+    "gamma": "gamma",
+    "tweedie": "Tweedie",
+    "log_squared_error": "squared error of log y",
+    "log1p_squared_error": "squared error of log(1 + y)",
+    "relative_absolute_error": "relative absolute error",
+    "stock_pseudo_huber": "XGBoost's own pseudo-Huber",
+    "quantile": "quantile loss",
+    "plug_in": "centre and spread",
+    "constant": "a constant",
+}
+_METRICS = {
+    **{name: name.upper() for name in ("rmse", "mae", "mape", "wape", "rmsle")},
+    "poisson_deviance": "Poisson deviance",
+    "gamma_deviance": "gamma deviance",
+    "tweedie_deviance": "Tweedie deviance",
+    "pinball": "pinball loss",
+    "distance_to_mean": "distance from the true mean",
+    "distance_to_median": "distance from the true median",
+}
+_DISTRIBUTIONS = {
+    "poisson": "Poisson",
+    "laplace": "Laplace",
+    "tweedie": "Tweedie",
+    "student_t": "Student-t",
+    "log_normal": "log-normal",
+}
+_LEARNERS = {"xgboost": "XGBoost", "lightgbm": "LightGBM"}
+
+
+def strategy(name: str, business_metric: str | None = None) -> str:
+    """What a strategy does, as the subject or object of a sentence.
+
+    >>> strategy("matched", "mae"), strategy("matched")
+    ('training on MAE itself', 'training on the metric itself')
+    """
+    words = metric(business_metric) if business_metric else "the metric"
+    return _STRATEGIES[name].format(metric=words) if name in _STRATEGIES else name
+
+
+def objective(name: str) -> str:
+    """What a model was trained on.
+
+    >>> objective("quantile:0.9"), objective("pseudo_huber@log+linear")
+    ('quantile loss at 0.9', 'pseudo-Huber with a log link on top of a linear model')
+    """
+    loss, _, link = name.removesuffix("+linear").partition("@")
+    start = " on top of a linear model" if name.endswith("+linear") else ""
+    return _with_level(loss, _OBJECTIVES) + (f" with a {link} link" if link else "") + start
+
+
+def metric(name: str) -> str:
+    """What a model is judged by.
+
+    >>> metric("mae"), metric("pinball:0.9")
+    ('MAE', 'pinball loss at 0.9')
+    """
+    return _with_level(name, _METRICS)
+
+
+def cell(objective_name: str, tuning_metric: str) -> str:
+    """An objective and the metric that it was tuned on."""
+    return f"{objective(objective_name)} tuned on {metric(tuning_metric)}"
+
+
+def distribution(name: str) -> str:
+    """A kind of noise."""
+    return _DISTRIBUTIONS.get(name, name.replace("_", " "))
+
+
+def learner(budget: Mapping[str, Any]) -> str:
+    """The boosting library of a stored budget."""
+    return _LEARNERS[budget.get("learner", "xgboost")]
+
+
+def _with_level(name: str, words: Mapping[str, str]) -> str:
+    kind, _, level = name.partition(":")
+    return name if kind not in words else words[kind] + (f" at {level}" if level else "")
