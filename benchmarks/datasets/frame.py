@@ -262,8 +262,8 @@ class _Columns:
 
     def _at(self, position: int) -> tuple[ColumnType, pd.Series]:
         """A column's names, in a type that is yet to be decided, and its raw values."""
-        named = ColumnType(self._header.names[position], str(self._frame.columns[position]), "category")
-        return named, self._frame.iloc[:, position]
+        name = self._header.names[position]
+        return ColumnType(name, str(self._frame.columns[position]) or name, "category"), self._frame.iloc[:, position]
 
     def _with_role(self, role: str, array_name: str) -> tuple[ColumnType, pd.Series]:
         if role in self._named:

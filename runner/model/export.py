@@ -19,7 +19,6 @@ from runner.model.predictor import DATA_FOLDER, DESCRIPTION_FILE, FORMAT_VERSION
 
 _NEEDED_TO_PREDICT = (
     "chardet",
-    "duckdb",
     "mlflow",
     "numpy",
     "pandas",

@@ -51,6 +51,13 @@ class Conventions:
             return choice, []
         return choice, [f"{example}, which was read as {readings.choose(choice)[first]:g}. If that is wrong, {cure}"]
 
+    @property
+    def takes_points(self) -> bool:
+        """Whether 1.234 is sure to be settled as having a decimal point."""
+        if self._options.decimal:
+            return self._options.decimal == "."
+        return self._options.separator == "," and "," not in self._shown | self._trained
+
     @cached_property
     def _shown(self) -> set[str]:
         """The conventions that the table's columns show."""

@@ -1,106 +1,68 @@
-"""CSV and TSV. DuckDB finds the separator; Arrow splits regular files, and `csv` the ragged ones."""
+"""CSV and TSV files. pandas splits them into text; the header says where the table starts and what separates it."""
 
 import csv
-import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import chardet
-import duckdb
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
 
-from benchmarks.datasets.files.header import HEADER_ROWS, find_header
 from benchmarks.datasets.files.limits import check_shape
 from benchmarks.datasets.files.options import ReadOptions
-from benchmarks.datasets.files.records import Records
+from benchmarks.datasets.files.records import HEADER_ROWS, Records, find_header
 from benchmarks.errors import InputError
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 ENCODING_SAMPLE_BYTES = 1 << 24
-BLOCK_BYTES = 1 << 23
-SNIFF_CHARACTERS = 1 << 17
+CHUNK_CELLS = 2_000_000
+"""pandas 2 makes a Python string of every cell that it reads at one time."""
+SEPARATORS = ",;\t|"
+TEXT = pd.ArrowDtype(pa.string())
 
 
 def read_delimited(path: Path, wanted: Sequence[str], options: ReadOptions) -> Records:
+    """Every cell as the text that the file holds. Raises UnicodeError for a wrong encoding."""
     encoding = options.encoding or _encoding(path)
-    try:
-        raw = _read(path, wanted, encoding, options)
-    except UnicodeError as error:
-        raise InputError(
-            f"{path.name} is not {encoding} text; name its encoding, such as --encoding cp1252."
-        ) from error
-    if not options.encoding and not encoding.startswith("utf"):
-        raw.warnings.append(f"{path.name} was read as {encoding}; if letters look wrong, give --encoding.")
-    return raw
+    with path.open(encoding=encoding) as file:
+        top = [line.removeprefix("\ufeff") for line in islice(file, 2 * HEADER_ROWS)]
+        if not "".join(top).strip():
+            raise InputError(f"{path.name} is empty; give a file with a header and rows.")
+        headers = {separator: _header(top, separator, wanted) for separator in _separators(options.separator)}
+        separator = max(headers, key=lambda each: (find_header([headers[each][0]], wanted)[1], len(headers[each][0])))
+        names, start, end = headers[separator]
+        widest, warnings = _check_lines(path, enumerate(chain(top[end:], file), end + 1), separator, len(names))
+    with path.open(encoding=encoding) as file:
+        list(islice(file, end))
+        as_text = {"names": range(widest), "dtype": TEXT, "na_filter": False, "skipinitialspace": True}
+        frame = pd.concat(pd.read_csv(file, sep=separator, chunksize=CHUNK_CELLS // widest, **as_text))
+    if not options.encoding and not encoding.lower().startswith("utf"):
+        warnings.insert(0, f"{path.name} was read as {encoding}; if letters look wrong, give --encoding.")
+    notes = [f"The header is on line {start + 1}; the lines above it were skipped."] if start else []
+    frame = frame.iloc[:, : len(names)].set_axis(names, axis=1)
+    return Records(frame, replace(options, separator=separator), notes, warnings)
 
 
 def _encoding(path: Path) -> str:
     with path.open("rb") as file:
         sample = file.read(ENCODING_SAMPLE_BYTES)
     found = chardet.detect(sample, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found).lower()
+    return found if found and found != "ascii" else "utf-8"
 
 
-def _read(path: Path, wanted: Sequence[str], encoding: str, options: ReadOptions) -> Records:
-    try:
-        with path.open(encoding=encoding) as file:
-            lines = list(islice(file, 2 * HEADER_ROWS))
-    except LookupError as error:
-        raise InputError(f"Unknown --encoding {encoding!r}; give one such as utf-8 or cp1252.") from error
-    if not "".join(lines).strip():
-        raise InputError(f"{path.name} is empty; give a file with a header and rows.")
-    separator = _given_separator(options.separator) if options.separator else _sniff_separator(lines, wanted)
-    names, start, end = _header(lines, separator, wanted)
-    check_shape(path, 0, len(names))
-    raw = Records(pd.DataFrame(columns=names), replace(options, separator=separator))
-    if start:
-        raw.notes.append(f"The header is on line {start + 1}; the lines above it were skipped.")
-    table = _split_regular(path, encoding, separator, end, len(names))
-    if table is None:
-        table = _split_ragged(path, encoding, separator, end, raw)
-    raw.frame = table.to_pandas(types_mapper=pd.ArrowDtype).set_axis(names, axis=1)
-    return raw
-
-
-def _given_separator(separator: str) -> str:
-    separator = {"tab": "\t", r"\t": "\t"}.get(separator.lower(), separator)
-    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+def _separators(given: str | None) -> str:
+    separator = {"tab": "\t", r"\t": "\t"}.get((given or "").lower(), given)
+    if separator and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
         raise InputError(f"--separator {separator!r} cannot be used; give one character, such as ';', or tab.")
-    return separator
-
-
-def _sniff_separator(lines: list[str], wanted: Sequence[str]) -> str:
-    """Titles mislead one of DuckDB's modes and decimal commas the other, so the header picks between them.
-
-    DuckDB sees only a copy of the first lines, never the user's path, which it would expand as a glob.
-    """
-    text = "".join(lines)
-    config = {"autoinstall_known_extensions": False, "autoload_known_extensions": False, "threads": 1}
-    candidates = []
-    with TemporaryDirectory() as folder, duckdb.connect(config=config) as connection:  # type: ignore[arg-type]
-        sample = Path(folder, "sample.csv")
-        sample.write_bytes(text[: text.rfind("\n", 0, SNIFF_CHARACTERS) + 1 or None].encode())
-        for mode in ("null_padding", "ignore_errors"):
-            query = f"SELECT Delimiter FROM sniff_csv(?, all_varchar=true, comment='', {mode}=true)"
-            with suppress(duckdb.InvalidInputException):
-                candidates.append(connection.execute(query, [str(sample)]).fetchall()[0][0][0])
-
-    def fit(separator: str) -> tuple[bool, int]:
-        names = _header(lines, separator, wanted)[0]
-        return find_header([names], wanted)[1], len(names)
-
-    return max(dict.fromkeys([*candidates, ","]), key=fit)
+    return separator or SEPARATORS
 
 
 def _header(lines: list[str], separator: str, wanted: Sequence[str]) -> tuple[list[str], int, int]:
     """The names, and the range of lines that holds them."""
-    reader = csv.reader(io.StringIO("".join(lines)), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, ends = [], [0]
     with suppress(csv.Error):
         for row in islice(reader, HEADER_ROWS):
@@ -108,68 +70,36 @@ def _header(lines: list[str], separator: str, wanted: Sequence[str]) -> tuple[li
             ends.append(reader.line_num)
     if not rows:
         raise InputError("The first line is too long to be a header; give a CSV, TSV, Parquet or Excel file.")
-    position = find_header(rows, wanted)[0]
-    return rows[position], ends[position], ends[position + 1]
+    start, end = ends[(position := find_header(rows, wanted)[0]) : position + 2]
+    spelt = next(csv.reader(lines[start:end], delimiter=separator))  # with the spaces that other programs keep
+    return spelt if list(map(str.strip, spelt)) == list(map(str.strip, rows[position])) else rows[position], start, end
 
 
-def _split_regular(path: Path, encoding: str, separator: str, skip: int, width: int) -> pa.Table | None:
-    """None for rows of unequal length, and for the cells that a misplaced quote would produce."""
-    names = [str(position) for position in range(width)]
-    batches, rows = [], 0
-    try:
-        with pa.OSFile(str(path)) as file:
-            reader = pyarrow.csv.open_csv(
-                file,
-                pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip, encoding=encoding, block_size=BLOCK_BYTES),
-                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-            for batch in reader:
-                rows += len(batch)
-                check_shape(path, rows, width)
-                texts = (column.buffers()[2].to_pybytes() for column in batch.columns)
-                if any(b"\n" in t or b"\r" in t or (t[:1] == b" " and b' "' in t) for t in texts):
-                    return None
-                batches.append(batch)
-    except pa.ArrowInvalid:
-        return None
-    return pa.Table.from_batches(batches, reader.schema)
-
-
-def _split_ragged(path: Path, encoding: str, separator: str, skip: int, raw: Records) -> pa.Table:
-    width = raw.frame.shape[1]
-    schema = pa.schema([(str(position), pa.string()) for position in range(width)])
-    batches, rows, short, total = [], [], [], 0
-    line = skip + 1
-    with path.open(encoding=encoding) as file:
-        reader = csv.reader(islice(file, skip, None), delimiter=separator, skipinitialspace=True, strict=True)
+def _check_lines(path: Path, lines: Iterator[tuple[int, str]], separator: str, width: int) -> tuple[int, list[str]]:
+    """Finds the damage that pandas passes over in silence. Returns the most fields in a line, and warnings."""
+    widest, short, rows = width, [], 0
+    for number, line in lines:
+        rows += 1
+        if '"' not in line and line.count(separator) == width - 1:
+            continue
+        record, left_open = chain([line], (more for _, more in lines)), line.count('"') % 2 == 1
         try:
-            for row in reader:
-                if any(cell.strip() for cell in row[width:]):
-                    raise InputError(
-                        f"Line {line} of {path.name} has {len(row)} fields and its header has {width}. "
-                        f"Put quotes around values that hold {separator!r}, or give --separator."
-                    )
-                if "".join(row).strip():
-                    if len(row) < width:
-                        short.append(line)
-                    rows.append(row[:width] + [""] * (width - len(row)))
-                if len(rows) * width > 1_000_000:
-                    total += len(rows)
-                    check_shape(path, total, width)
-                    batches.append(pa.record_batch(list(zip(*rows, strict=True)), schema=schema))
-                    rows = []
-                line = skip + reader.line_num + 1
+            fields = next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=left_open))
         except csv.Error as error:
             raise InputError(
-                f"Line {line} of {path.name} has a misplaced quote or an overlong value ({error}). "
+                f"Line {number} of {path.name} has a misplaced quote or an overlong value ({error}). "
                 'Close the quote, and write a quote inside a value as "".'
             ) from error
-    if rows:
-        batches.append(pa.record_batch(list(zip(*rows, strict=True)), schema=schema))
-    if short:
-        raw.warnings.append(
-            f"Lines with fewer fields than the header: {len(short):,}, from line {short[0]}. "
-            "Their last columns were read as missing."
-        )
-    return pa.Table.from_batches(batches, schema)
+        if "".join(fields[width:]).strip():
+            raise InputError(
+                f"Line {number} of {path.name} has {len(fields)} fields and its header has {width}. "
+                f"Put quotes around values that hold {separator!r}, or give --separator."
+            )
+        widest = max(widest, len(fields))
+        if len(fields) < width and "".join(fields).strip():
+            short.append(number)
+    check_shape(path, rows, widest)
+    if not short:
+        return widest, []
+    count = f"Lines with fewer fields than the header: {len(short):,}, from line {short[0]}."
+    return widest, [f"{count} Their last columns were read as missing."]

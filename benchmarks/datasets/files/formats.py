@@ -12,9 +12,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from benchmarks.datasets.files import limits
 from benchmarks.datasets.files.delimited import read_delimited
-from benchmarks.datasets.files.header import HEADER_ROWS, find_header
 from benchmarks.datasets.files.options import ReadOptions
-from benchmarks.datasets.files.records import Records
+from benchmarks.datasets.files.records import HEADER_ROWS, Records, find_header
 from benchmarks.errors import InputError, unknown_name
 
 EXCEL = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -29,19 +28,25 @@ def read_file(path: Path, wanted: Sequence[str], options: ReadOptions) -> Record
     if suffix in UNREAD:
         raise InputError(f"{path.name} is not CSV, TSV, Parquet or Excel; unpack it or save it as one of them.")
     try:
+        "".encode(options.encoding or "utf-8")
+    except LookupError as error:
+        raise InputError(f"Unknown --encoding {options.encoding!r}; give one such as utf-8 or cp1252.") from error
+    try:
         if not path.is_file():
             raise InputError(f"There is no file at {path}; check the path.")
         limits.check_bytes(path, limits.MAX_EXCEL_BYTES if suffix in EXCEL else limits.MAX_BYTES)
         if suffix in PARQUET:
             return Records(_read_parquet(path), options)
-        raw = (_read_excel if suffix in EXCEL else read_delimited)(path, wanted, options)
-    except (OSError, pa.ArrowException, CalamineError) as error:
+        records = (_read_excel if suffix in EXCEL else read_delimited)(path, wanted, options)
+    except UnicodeError as error:
+        raise InputError(f"{path.name} cannot be decoded ({error}); name its --encoding, such as cp1251.") from error
+    except (OSError, pa.ArrowException, pd.errors.ParserError, CalamineError) as error:
         raise InputError(
             f"{path.name} cannot be read ({error}); check that it is whole and that its extension is right."
         ) from error
-    _drop_empty_rows(raw)
-    _drop_total_row(raw)
-    return raw
+    _drop_empty_rows(records)
+    _drop_total_row(records)
+    return records
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -65,21 +70,22 @@ def _read_excel(path: Path, wanted: Sequence[str], options: ReadOptions) -> Reco
         name: find_header(grid.to_python(skip_empty_area=False, nrows=HEADER_ROWS), wanted)
         for name, grid in grids.items()
     }
-    fitting = [name for name in names if headers[name][1]]
-    name = max(fitting or names, key=lambda name: grids[name].height * grids[name].width)
+    most = max(found for _, found in headers.values())
+    fitting = [name for name in names if headers[name][1] == most]
+    name = max(fitting, key=lambda name: grids[name].height * grids[name].width)
     grid, start = grids[name], headers[name][0]
     limits.check_shape(path, grid.height, grid.width)
     if not (rows := grid.to_python(skip_empty_area=False)[start:]):
         raise InputError(f"Sheet {name!r} of {path.name} is empty; give a sheet with a header and rows.")
-    header, *records = ([_whole(cell) for cell in row] for row in rows)
-    raw = Records(pd.DataFrame(records, columns=list(map(str, header)), dtype=object), options)
-    raw.notes.append(f"Sheet {name!r} was read, with its header on row {start + 1}.")
-    if len(fitting) > 1:
-        raw.warnings.append(
+    header, *body = ([_whole(cell) for cell in row] for row in rows)
+    records = Records(pd.DataFrame(body, columns=list(map(str, header)), dtype=object), options)
+    records.notes.append(f"Sheet {name!r} was read, with its header on row {start + 1}.")
+    if most and len(fitting) > 1:
+        records.warnings.append(
             f"Sheets {', '.join(fitting)} hold the columns asked for. "
             f"Only the largest, {name!r}, was read; --sheet names another."
         )
-    return raw
+    return records
 
 
 def _whole(cell: object) -> object:
@@ -87,23 +93,23 @@ def _whole(cell: object) -> object:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
 
 
-def _drop_empty_rows(raw: Records) -> None:
-    empty = np.arange(len(raw.frame))
-    for _, column in raw.frame.items():
+def _drop_empty_rows(records: Records) -> None:
+    empty = np.arange(len(records.frame))
+    for _, column in records.frame.items():
         cells = column if len(empty) == len(column) else column.iloc[empty]
         empty = empty[(cells.astype("string[pyarrow]").fillna("").str.strip() == "").to_numpy(bool)]
         if not len(empty):
             return
-    raw.frame = raw.frame.drop(empty).reset_index(drop=True)
-    raw.notes.append(f"Empty rows skipped: {len(empty):,}.")
+    records.frame = records.frame.drop(empty).reset_index(drop=True)
+    records.notes.append(f"Empty rows skipped: {len(empty):,}.")
 
 
-def _drop_total_row(raw: Records) -> None:
+def _drop_total_row(records: Records) -> None:
     """A last row that starts with "Total", unless that is one of its column's usual values."""
-    if len(raw.frame) < 3:
+    if len(records.frame) < 3:
         return
-    column = next(column for _, column in raw.frame.items() if str(column.iloc[-1]).strip())
+    column = next(column for _, column in records.frame.items() if str(column.iloc[-1]).strip())
     label = column.iloc[-1]
     if TOTAL.fullmatch(str(label)) and (column == label).sum() == 1:
-        raw.frame = raw.frame.iloc[:-1]
-        raw.warnings.append(f"The last row is labelled {label!r}, and was left out as a row of totals.")
+        records.frame = records.frame.iloc[:-1]
+        records.warnings.append(f"The last row is labelled {label!r}, and was left out as a row of totals.")

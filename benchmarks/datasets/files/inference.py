@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,8 @@ from lossbench_predictor.time_text import dates_from_numbers
 
 DATE_NAME = re.compile(r"(?i:(?<![a-z])(?<!to.)(date|datetime|timestamp)(?![a-z])|ed[_ ]at$|^day$)|[a-z]Date$")
 _KINDS: dict[str, Kind] = {**dict.fromkeys("biuf", "number"), "M": "datetime", "m": "hours"}
+_DECIMALS = re.compile(r"(?:\b0|\d{4}|\d(?!.\d{3}\b))([.,])\d+$")
+"""A mark that cannot be separating thousands."""
 _FEW_VALUES = 15
 """A column with no more distinct numbers than this loses little by being read as categories."""
 
@@ -41,7 +44,7 @@ def infer(
     if column.dtype.kind == "c":
         raise InputError(f"Complex data not supported: split {named.name!r} into two columns of real numbers.")
     untyped = column.dtype.kind not in _KINDS
-    column, mark = plain_numbers(column.infer_objects())
+    column, mark = plain_numbers(column.infer_objects(), conventions)
     if kind := _KINDS.get(column.dtype.kind):
         found = replace(named, kind=kind, convention=mark)
         values = found.read(column, na_values)
@@ -90,29 +93,27 @@ def read_text(found: ColumnType, texts: Texts, conventions: Conventions, na_valu
     return TypedColumn(found, values, tuple(warnings))
 
 
-def plain_numbers(column: pd.Series) -> tuple[pd.Series, str | None]:
+def plain_numbers(column: pd.Series, conventions: Conventions) -> tuple[pd.Series, str | None]:
     """A short cut for long columns: plainly written numbers as floats, with their decimal mark. Others unchanged."""
     content = infer_dtype(column) if column.dtype.kind in "OU" else ""
     if content in ("mixed-integer-float", "decimal", "integer", "floating"):
         return pd.Series(column.to_numpy(float, na_value=np.nan)), None
     if content != "string":
         return column, None
-    text = pa.array(column, pa.large_string(), from_pandas=True)
-    first = pc.drop_null(pa.array(sample(column), pa.large_string(), from_pandas=True)).to_pylist()
-    mark = next((found[1] for each in first if (found := re.search(r"\d([.,])(\d\d?|\d{4,})$", each))), None)
+    text = pa.array(column, from_pandas=True)
+    mark = next((found[1] for each in text[:1000].drop_null().to_pylist() if (found := _DECIMALS.search(each))), None)
     if mark != "." and pc.any(pc.match_substring(text, ".")).as_py():
-        return column, None
+        if mark or not conventions.takes_points:
+            return column, None
+        mark = "."
     text = pc.replace_substring(text, ",", ".") if mark == "," else text
-    try:
-        pc.cast(text[:100], pa.float64())
+    with suppress(pa.ArrowInvalid):
         return pd.Series(np.asarray(pc.cast(text, pa.float64())), copy=False), mark
-    except pa.ArrowInvalid:
-        text = pc.ascii_trim_whitespace(text)
-        text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING, text.type)), None, text)
-    try:
+    text = pc.ascii_trim_whitespace(text)
+    text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(MISSING, text.type)), None, text)
+    with suppress(pa.ArrowInvalid):
         return pd.Series(np.asarray(pc.cast(text, pa.float64())), copy=False), mark
-    except pa.ArrowInvalid:
-        return column, None
+    return column, None
 
 
 def _are_dates(name: str, numbers: np.ndarray) -> bool:

@@ -18,10 +18,10 @@ from lossbench_predictor.schema import Schema
 from lossbench_predictor.texts import Texts
 
 _CONVENTIONS = {
-    ".": "Numbers in {} were read with a decimal point.",
-    ",": "Numbers in {} were read with a decimal comma.",
-    "dmy": "Dates in {} were read day first.",
-    "mdy": "Dates in {} were read month first.",
+    ".": "Numbers in {} were read with a decimal point",
+    ",": "Numbers in {} were read with a decimal comma",
+    "dmy": "Dates in {} were read day first",
+    "mdy": "Dates in {} were read month first",
 }
 
 
@@ -53,7 +53,10 @@ def read_for_prediction(
     ]
     for convention, sentence in _CONVENTIONS.items():
         if names := [repr(each.type.name) for each in typed if each.type.convention == convention]:
-            file.notes.append(sentence.format(", ".join(names) if len(names) <= 3 else f"{len(names):,} columns"))
+            columns = ", ".join(names) if len(names) <= 3 else f"{len(names):,} columns"
+            pairs = zip(typed, schema.settled, strict=True)
+            changed = any(new.type.convention == convention != (old.convention or convention) for new, old in pairs)
+            file.notes.append(sentence.format(columns) + (", unlike those of the training data." if changed else "."))
     features = pd.DataFrame({each.type.name: each.values for each in typed}, frame.index, copy=False)
     warnings = (*file.warnings, *(warning for each in typed for warning in each.warnings))
     return PredictionInput(features, kept, tuple(file.notes), warnings)
@@ -61,7 +64,7 @@ def read_for_prediction(
 
 def _read(trained: ColumnType, column: pd.Series, conventions: Conventions, na_values: tuple[str, ...]) -> TypedColumn:
     """The column, with the convention that its text was read by, if any."""
-    column, mark = plain_numbers(column) if trained.kind == "number" else (column, None)
+    column, mark = plain_numbers(column, conventions) if trained.kind == "number" else (column, None)
     if trained.kind == "category" or column.dtype.kind in "biufmM":
         return TypedColumn(replace(trained, convention=mark), trained.read(column, na_values))
     texts = Texts.of(column, na_values)

@@ -1,10 +1,15 @@
-"""A file's records before any typing."""
+"""A file's records before any typing, and where among its rows they start."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from benchmarks.datasets.files.options import ReadOptions
+from lossbench_predictor.names import name_key
+
+HEADER_ROWS = 100
+"""The header is looked for in this many rows."""
 
 
 @dataclass
@@ -15,3 +20,20 @@ class Records:
     options: ReadOptions
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+def find_header(rows: Sequence[Sequence[object]], wanted: Iterable[str]) -> tuple[int, int]:
+    """The position of the header among a file's first rows, and how many of the wanted names it holds.
+
+    Titles and group headings above the header fill fewer cells than it does.
+
+    >>> find_header([["Price", "", ""], [], ["size", "town", "price"], ["1", "Ely", "2"]], ["price"])
+    (2, 1)
+    """
+    keys = {name_key(name) for name in wanted}
+    filled = [[key for cell in row if (key := name_key(cell))] for row in rows[:HEADER_ROWS]]
+    named = [position for position, row in enumerate(filled) if keys.intersection(row)]
+    candidates = named or range(len(filled))
+    widest = max((len(filled[position]) for position in candidates), default=0)
+    position = next((i for i in candidates if 3 * len(filled[i]) > 2 * widest), 0)
+    return position, len(keys.intersection(filled[position])) if filled else 0

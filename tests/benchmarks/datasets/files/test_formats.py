@@ -26,6 +26,8 @@ SAVED_AS = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "space before quotes": CLEAN.replace("Ely", '"Ely"').replace("Köln", '"Köln"').replace(",", ", "),
     "target's case": CLEAN.replace(",y\n", ", Y \n", 1),
+    "separator after each row": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "totals": CLEAN + "Total,,198\n",
 }
 
@@ -40,6 +42,11 @@ def test_a_file_gives_the_same_table_however_it_was_saved(read, form):
 def test_commas_in_every_value_do_not_become_the_separator(read):
     table = read("x;y\n" + "".join(f"{i % 3},5;{i},25\n" for i in range(40)))
     assert table.target[:2].tolist() == [0.25, 1.25]
+
+
+def test_an_inch_mark_and_a_space_after_a_quote_are_no_damage(read):
+    table = read(CLEAN + '1.5,5" nail,4\n2.5,"Ely" ,4\n')
+    assert table.features["town"][-2:].tolist() == ['5" nail', "Ely"]
 
 
 def test_a_name_with_glob_characters_is_a_name(read):
@@ -68,6 +75,8 @@ def test_short_lines_and_line_breaks_in_quotes_lose_no_row(read):
         ("size,y\n", {}, "0 usable rows"),
         (CLEAN + "1,Ely,2,3\n", {}, "Line 42 .* 4 fields"),
         (CLEAN + '1,Ely,"2\n1,Ely,3\n', {}, "Line 42 .* quote"),
+        (CLEAN + '1,"Ely,2\n1,"Rye",3\n', {}, "Line 42 .* quote"),
+        (CLEAN.replace("\n", "\n1,Ely,2,3\n", 1), {}, "Line 2 .* 4 fields"),
         (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "--encoding"),
         (CLEAN, {"encoding": "klingon"}, "Unknown --encoding"),
         (CLEAN, {"separator": "ab"}, "--separator"),

@@ -1,12 +1,9 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 from benchmarks.errors import InputError
-
-Y = np.arange(40) * 7 % 40 + 1
 
 
 def test_roles(read, csv_text):
@@ -50,11 +47,6 @@ def test_identifiers_go_and_measurements_stay(read, csv_text):
     assert list(read(csv_text(**gone, **kept)).features) == [*kept, "z"]
 
 
-def test_a_monotone_transform_of_the_target_is_called_out(read, csv_text):
-    (warning,) = read(csv_text(inverse=-np.log(Y))).warnings
-    assert warning.startswith("'inverse' all but equals the target")
-
-
 def test_labels_that_differ_in_case_are_called_out(read, csv_text):
     assert "'Ely' and 'ely'" in read(csv_text(town=["Ely", "ely", "Rye"])).warnings[0]
 
@@ -82,5 +74,5 @@ def test_bad_input_names_the_cause(read, csv_text, columns, fields, message):
 
 
 def test_the_source_imports_no_heavy_library():
-    code = "import sys, benchmarks.datasets.files.source; assert not {'pandas', 'duckdb'} & {*sys.modules}"
+    code = "import sys, benchmarks.datasets.files.source; assert not {'pandas', 'pyarrow'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -75,3 +75,26 @@ def test_training_conventions_decide_only_what_a_new_file_leaves_open(schema, tm
     assert rows.features.loc[0].tolist() == [cost, pd.Timestamp(day), "1"]
     assert rows.kept["id"][0] == "007"
     assert len(rows.features) == len(rows.kept) == content.count("\n") - 1
+
+
+def test_one_date_settles_a_whole_file_and_a_note_says_so(read, csv_text, tmp_path):
+    schema = read(csv_text(sent=["13/02/2024", "01/02/2024"], due=["14/02/2024", "02/02/2024"]), drop=["z"]).schema
+    (tmp_path / "new.csv").write_text("sent,due\n03/04/2023,05/06/2023\n04/25/2023,05/06/2023\n")
+    rows = read_for_prediction(tmp_path / "new.csv", schema)
+    assert rows.features.loc[0].tolist() == [pd.Timestamp("2023-03-04"), pd.Timestamp("2023-05-06")]
+    assert rows.notes == ("Dates in 'sent', 'due' were read month first, unlike those of the training data.",)
+
+
+def test_a_column_of_words_is_not_taken_for_stray_text(read, csv_text, tmp_path):
+    schema = read(csv_text(x=["NEW", *range(20)]), drop=["z"]).schema
+    (tmp_path / "new.csv").write_text("x\n" + "\n".join("abcdefg"))
+    with pytest.raises(InputError, match="not a number"):
+        read_for_prediction(tmp_path / "new.csv", schema)
+
+
+def test_a_sheet_that_shares_one_column_is_no_rival(schema, tmp_path):
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        pd.DataFrame({"shop": range(9), "town": "Ely"}).to_excel(book, sheet_name="Shops", index=False)
+        pd.DataFrame([EXPECTED], columns=schema.names).to_excel(book, sheet_name="Rows", index=False)
+    rows = read_for_prediction(tmp_path / "new.xlsx", schema)
+    assert (rows.features.loc[0].tolist(), rows.warnings) == (EXPECTED, ())

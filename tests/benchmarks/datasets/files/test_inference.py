@@ -23,6 +23,8 @@ NAN = float("nan")
         (["12%", "7.5%"], [12, 7.5]),
         (["TRUE", "false"], [1, 0]),
         (["1", "NA", "#DIV/0!", "-", "", "2"], [1, NAN, NAN, NAN, NAN, 2]),
+        (["2h 30m", "19h", "45m", "1 day 6 hrs", "90 mins"], [2.5, 19, 0.75, 30, 1.5]),
+        (["1,5", "-0,125", "1,234", ""], [1.5, -0.125, 1.234, NAN]),
         (["18.30.00", "6:15", "1:00 PM"], [18.5, 6.25, 13]),
     ],
 )
@@ -52,7 +54,9 @@ def test_dates(read, csv_text, texts):
     assert values[:2].tolist() == [pd.Timestamp("2024-02-01"), pd.Timestamp("2024-02-13")]
 
 
-@pytest.mark.parametrize("texts", [["12A", "7B", "3C"], ["1.2.10", "1.3.11"], ["0-10", "11-20"], ["A1", "A2"]])
+@pytest.mark.parametrize(
+    "texts", [["12A", "7B", "3C"], ["1.2.10", "1.3.11"], ["0-10", "11-20"], ["A1", "A2"], ["3.1", "3.10", "beta"]]
+)
 def test_codes_are_categories(read, csv_text, texts):
     assert read(csv_text(x=texts)).features["x"][: len(texts)].tolist() == texts
 
@@ -97,3 +101,26 @@ def test_what_reads_two_ways_needs_a_flag(read, csv_text, texts, flag, field, ex
     with pytest.raises(InputError, match=f"{texts[0]}.*{flag}"):
         read(csv_text(";", x=texts))
     assert read(csv_text(";", x=texts), **field).features["x"][0] == expected
+
+
+@pytest.mark.parametrize("word", ["12+", "studio"])
+def test_a_common_word_among_a_few_counts_is_not_lost(read, csv_text, word):
+    texts = [word] * 5 + [str(1 + i % 11) for i in range(35)]
+    assert read(csv_text(rooms=texts)).features["rooms"].tolist() == texts
+
+
+def test_a_bound_among_many_numbers_is_its_number(read, csv_text):
+    table = read(csv_text(age=["90+"] * 5 + ["<5", *range(20, 54)]))
+    assert table.features["age"][4:7].tolist() == [90, 5, 20]
+    assert "'90+' (data row 1)" in table.warnings[0]
+
+
+def test_money_under_a_name_that_ends_in_at_is_no_date(read, csv_text):
+    features = read(csv_text(balance_at=[30000.5, 41000], placed_at=[45323, 45335])).features
+    assert features.loc[0, ["balance_at", "placed_at"]].tolist() == [30000.5, pd.Timestamp("2024-02-01")]
+
+
+@pytest.mark.parametrize("texts", [["0.5", "1.234", "1e3", "NA"], ["1,234", "0,5", " 7", "-"], ["1.234", "7", "2", ""]])
+def test_plain_numbers_read_as_they_do_beside_an_amount_of_money(read, csv_text, texts):
+    plain, mixed = (read(csv_text(x=[*texts, last])) for last in ("3", "$3"))
+    np.testing.assert_array_equal(plain.features["x"], mixed.features["x"])
