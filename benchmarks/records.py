@@ -71,6 +71,8 @@ class SearchRecord(Record):
 
     cells: dict[str, CellFold]
     """By tuning metric."""
+    seconds: float = 0.0
+    """How long it took: the one field that its seed does not fix."""
 
 
 class Failure(Record):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 from dataclasses import dataclass, field
 
 from benchmarks.datasets.encoding import Encoder
@@ -44,8 +45,10 @@ def run_unit(unit: Unit, table: Table, threads: int, kept: Kept | None = None) -
     try:
         if unit.objective is None:
             return diagnose(table, unit.fold.train, unit.budget.seed, threads)
+        start = time.monotonic()
         encoder = Encoder.fit(table.features, unit.fold.train)
         data = FoldData(table, unit.fold, encoder, unit.objective, unit.budget.seed, threads)
-        return search(data, unit.metrics, unit.budget, unit.seconds, kept)
+        record = search(data, unit.metrics, unit.budget, unit.seconds, kept)
+        return record.model_copy(update={"seconds": time.monotonic() - start})
     except (Exception, SystemExit) as error:
         return Failure(reason=f"{type(error).__name__}: {_XGBOOST_NOISE.sub('', str(error)).strip()}")

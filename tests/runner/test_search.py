@@ -74,7 +74,8 @@ def test_the_unit_of_the_target_changes_no_conclusion(factor):
 
 
 def test_threads_change_nothing():
-    assert first_search(plan(trials=8)).model_dump_json() == first_search(plan(trials=8), 2).model_dump_json()
+    one, two = (first_search(plan(trials=8), threads).model_dump_json(exclude={"seconds"}) for threads in (1, 2))
+    assert one == two
 
 
 def test_studies_take_turns_and_hear_of_every_trial():
