@@ -1,25 +1,67 @@
 """The one module that reads results from MLflow."""
 
 import json
-import sqlite3
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager
-from functools import cache, partial
-from io import BytesIO
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 from mlflow import MlflowClient
-from mlflow.entities import Run, ViewType
-from mlflow.exceptions import MlflowException
+from mlflow.entities import Experiment, Run, ViewType
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
-from sqlalchemy.exc import SQLAlchemyError
 
 from analysis import store
 from analysis.results import Cell, Dataset, Results, Scores
+from analysis.search_file import FoldSearch, read_searches
 from benchmarks.errors import InputError, unknown_name
 from benchmarks.summaries import ALL_ROWS, DatasetSummary, Manifest
+
+Content = TypeVar("Content")
+
+_EXPERIMENTS_PER_SEARCH = 100
+"""The most that Databricks takes."""
+_FORMAT_1_SEARCH_FILE = "search.json"
+
+
+@dataclass(frozen=True)
+class _Runs:
+    """An experiment's runs. Each kind is fetched when first needed, since cells are many and seldom needed."""
+
+    uri: str
+    client: MlflowClient
+    experiment_id: str
+    _fetched: dict[tuple[str, int], dict[str, Run]] = field(default_factory=dict)
+
+    def of(self, kind: str, view: int = ViewType.ACTIVE_ONLY) -> dict[str, Run]:
+        """By identity. One that is being written is left out."""
+        if (kind, view) not in self._fetched:
+            with store.errors(self.uri):
+                found = store.all_pages(partial(self.client.search_runs, [self.experiment_id], _is(kind), view))
+            runs = store.by_identity(found)[0]
+            self._fetched[kind, view] = {key: run for key, run in runs.items() if run.info.status != store.RUNNING}
+        return self._fetched[kind, view]
+
+    def has_cell(self, identity: str) -> bool:
+        """Whether a cell that a summary names has not been deleted since."""
+        return identity not in self.of(store.CELL, ViewType.DELETED_ONLY) or identity in self.of(store.CELL)
+
+    def artifact(self, run: Run, file: str, parse: Callable[[Path], Content]) -> Content:
+        """One of a run's files, parsed."""
+        database, location = store.embedded_path(self.uri), run.info.artifact_uri
+        lost = _lost(f"{file} of the run {run.info.run_name!r}")
+        with store.errors(self.uri), tempfile.TemporaryDirectory() as folder:
+            location = store.artifact_uri(database, location) if database else location
+            repository = get_artifact_repository(location, tracking_uri=self.uri)
+            if file not in {each.path for each in repository.list_artifacts(None)}:
+                raise lost
+            path = Path(repository.download_artifacts(file, folder))
+            try:
+                return parse(path)
+            except Exception:  # a damaged archive can fail in any way
+                raise lost from None
 
 
 def read_results(uri: str, experiment: str | None) -> Results:
@@ -27,68 +69,60 @@ def read_results(uri: str, experiment: str | None) -> Results:
     database = store.embedded_path(uri)
     if database and not database.is_file():
         raise InputError(f"There is no MLflow store at {database}. Run a sweep, or give --tracking-uri.")
-    with _errors(uri):
+    with store.errors(uri):
         client = MlflowClient(store.client_uri(uri))
-        name, experiment_id = _find_experiment(client, experiment)
-    search = partial(_runs, uri, client, experiment_id)
-    runs = search("!=", ViewType.ACTIVE_ONLY)
-    cell_runs = cache(partial(search, "=", ViewType.ACTIVE_ONLY))  # the slow search, and seldom needed
-    deleted = search("=", ViewType.DELETED_ONLY)
-    plans = [run for run in runs.values() if run.data.tags[store.KIND] == store.PLAN]
+        found = _find_experiment(client, None if experiment is None else store.experiment_name(uri, experiment))
+    name, runs = experiment or found.name, _Runs(uri, client, found.experiment_id)
+    plans = runs.of(store.PLAN).values()
     if not plans:
         raise InputError(f"The experiment {name!r} holds no lossbench sweep; name another --experiment.")
     latest, *others = sorted(plans, key=lambda run: run.data.tags[store.PLANNED_AT], reverse=True)
-    manifest = Manifest.model_validate_json(_artifact(uri, latest, store.MANIFEST_FILE))
+    manifest = runs.artifact(latest, store.MANIFEST_FILE, lambda path: Manifest.model_validate_json(path.read_bytes()))
     summaries = [
-        DatasetSummary.model_validate_json(_artifact(uri, runs[key], store.SUMMARY_FILE))
-        for key in manifest.datasets.values()
-        if key in runs
+        runs.artifact(run, store.SUMMARY_FILE, lambda path: DatasetSummary.model_validate_json(path.read_bytes()))
+        for run in map(runs.of(store.SUMMARY).get, manifest.datasets.values())
+        if run
     ]
-    datasets = [
-        Dataset(summary, _cells(summary, lambda key: key not in deleted or key in cell_runs())) for summary in summaries
-    ]
+    datasets = [Dataset(summary, _cells(summary, runs.has_cell)) for summary in summaries]
+    format_1 = latest.data.tags[store.FORMAT] == "1"
     return Results(
         experiment=name,
         manifest=manifest,
         datasets=datasets,
         other_plans=[f"{run.info.run_name} ({run.data.tags[store.PLANNED_AT][:16]} UTC)" for run in others],
-        predictions=lambda: _predictions(uri, summaries, cell_runs()),
-        rounds=lambda dataset, cell: _rounds(uri, dataset.summary, cell, cell_runs()),
+        predictions=partial(_format_1_predictions if format_1 else _predictions, runs, datasets),
+        rounds=partial(_format_1_rounds if format_1 else _rounds, runs),
     )
 
 
-def _errors(uri: str) -> AbstractContextManager[None]:
-    return store.errors(uri, MlflowException, SQLAlchemyError, sqlite3.Error)
+def _is(kind: str) -> str:
+    return f"tags.`{store.KIND}` = '{kind}'"
 
 
-def _runs(uri: str, client: MlflowClient, experiment_id: str, is_cell: str, view: int) -> dict[str, Run]:
-    """By identity: the cells' runs (`is_cell` "=") or all others ("!="). One that is being written is left out."""
-    with _errors(uri):
-        kind = f"tags.`{store.KIND}` {is_cell} '{store.CELL}'"
-        found = store.all_pages(partial(client.search_runs, [experiment_id], kind, view))
-    return {key: run for key, run in store.by_identity(found)[0].items() if run.info.status != store.RUNNING}
+def _lost(what: str) -> InputError:
+    return InputError(
+        f"In the MLflow store, {what} is missing or damaged. If the store was moved, move lossbench-artifacts/ too. "
+        "Otherwise run the same sweep again: it redoes only what is lost."
+    )
 
 
-def _find_experiment(client: MlflowClient, name: str | None) -> tuple[str, str]:
-    ids = {each.name: each.experiment_id for each in store.all_pages(client.search_experiments)}
-    if name is not None and name in ids:
-        return name, ids[name]
-    plan = f"tags.`{store.KIND}` = '{store.PLAN}'"
-    planned = {run.info.experiment_id for run in store.all_pages(partial(client.search_runs, [*ids.values()], plan))}
-    ours = sorted(each for each in ids if ids[each] in planned)
-    if not ours:
+def _find_experiment(client: MlflowClient, name: str | None) -> Experiment:
+    if name is not None and (found := client.get_experiment_by_name(name)) and found.lifecycle_stage == "active":
+        return found
+    experiments = {each.experiment_id: each for each in store.all_pages(client.search_experiments)}
+    ids, ours = list(experiments), {}
+    for start in range(0, len(ids), _EXPERIMENTS_PER_SEARCH):
+        some = ids[start : start + _EXPERIMENTS_PER_SEARCH]
+        for run in store.all_pages(partial(client.search_runs, some, _is(store.PLAN))):
+            ours[experiments[run.info.experiment_id].name] = experiments[run.info.experiment_id]
+    names = sorted(ours)
+    if not names:
         raise InputError("The store holds no lossbench sweep. Run one, or give --tracking-uri.")
     if name is not None:
-        raise unknown_name("experiment", name, ours)
-    if len(ours) > 1:
-        raise InputError(f"The store holds several experiments; name one with --experiment: {', '.join(ours)}.")
-    return ours[0], ids[ours[0]]
-
-
-def _artifact(uri: str, run: Run, file: str) -> bytes:
-    with _errors(uri), tempfile.TemporaryDirectory() as folder:
-        repository = get_artifact_repository(store.artifact_uri(uri, run.info.artifact_uri), tracking_uri=uri)
-        return Path(repository.download_artifacts(file, folder)).read_bytes()
+        raise unknown_name("experiment", name, names)
+    if len(names) > 1:
+        raise InputError(f"The store holds several experiments; name one with --experiment: {', '.join(names)}.")
+    return ours[names[0]]
 
 
 def _cells(summary: DatasetSummary, kept: Callable[[str], bool]) -> dict[Cell, dict[str, Scores]]:
@@ -103,14 +137,40 @@ def _cells(summary: DatasetSummary, kept: Callable[[str], bool]) -> dict[Cell, d
     return cells
 
 
-def _predictions(uri: str, summaries: list[DatasetSummary], runs: Mapping[str, Run]) -> Iterator[pd.DataFrame]:
-    for summary in summaries:
-        for cell in (cell for cell in summary.cells if cell.scores and cell.identity in runs):
-            rows = pd.read_parquet(BytesIO(_artifact(uri, runs[cell.identity], store.PREDICTIONS_FILE)))
-            yield rows.assign(dataset=summary.name, objective=cell.objective, tuning_metric=cell.tuning_metric)
+def _searches(runs: _Runs, dataset: Dataset, objective: str) -> dict[int, FoldSearch]:
+    run = runs.of(store.SEARCH).get(store.search_identities(dataset.summary.cells)[objective])
+    if run is None:
+        raise _lost(f"the run '{dataset.name} / {objective} / trials'")
+    return runs.artifact(run, store.SEARCH_FILE, read_searches)
 
 
-def _rounds(uri: str, summary: DatasetSummary, cell: Cell, runs: Mapping[str, Run]) -> list[int]:
-    found = [each.identity for each in summary.cells if (each.objective, each.tuning_metric) == cell]
-    searches = [json.loads(_artifact(uri, runs[key], store.SEARCH_FILE)) for key in found if key in runs]
-    return [fold["plain"]["rounds"] for search in searches for fold in search.values()]
+def _predictions(runs: _Runs, datasets: list[Dataset]) -> Iterator[pd.DataFrame]:
+    for dataset in datasets:
+        scored = [cell for cell in dataset.summary.cells if cell.scores and runs.has_cell(cell.identity)]
+        for objective in dict.fromkeys(cell.objective for cell in scored):
+            searches = _searches(runs, dataset, objective)
+            for metric in (cell.tuning_metric for cell in scored if cell.objective == objective):
+                rows = pd.concat(search.predictions(metric).assign(fold=fold) for fold, search in searches.items())
+                yield rows.assign(dataset=dataset.name, objective=objective, tuning_metric=metric)
+
+
+def _rounds(runs: _Runs, dataset: Dataset, cell: Cell) -> list[int]:
+    objective, metric = cell
+    searches = _searches(runs, dataset, objective) if cell in dataset.cells else {}
+    return [search.record.cells[metric].plain.rounds for search in searches.values()]
+
+
+def _format_1_predictions(runs: _Runs, datasets: list[Dataset]) -> Iterator[pd.DataFrame]:
+    for dataset in datasets:
+        for cell in dataset.summary.cells:
+            if cell.scores and (run := runs.of(store.CELL).get(cell.identity)):
+                rows = runs.artifact(run, store.PREDICTIONS_FILE, pd.read_parquet)
+                yield rows.assign(dataset=dataset.name, objective=cell.objective, tuning_metric=cell.tuning_metric)
+
+
+def _format_1_rounds(runs: _Runs, dataset: Dataset, cell: Cell) -> list[int]:
+    for each in dataset.summary.cells:
+        if (each.objective, each.tuning_metric) == cell and (run := runs.of(store.CELL).get(each.identity)):
+            folds = runs.artifact(run, _FORMAT_1_SEARCH_FILE, lambda path: json.loads(path.read_bytes()))
+            return [fold["plain"]["rounds"] for fold in folds.values()]
+    return []

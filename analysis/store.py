@@ -1,6 +1,7 @@
 """The names that the writer and the reader of an MLflow store share.
 
-A sweep writes a run per cell, a summary per dataset, and a run per plan. The estimator writes a run per fit.
+A sweep writes a run per cell, per objective's search, per dataset's summary and per plan. The estimator writes a run
+per fit. Every command imports this module, so it imports MLflow and SQLAlchemy only in the functions that use them.
 """
 
 import logging
@@ -9,12 +10,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote
+from typing import TYPE_CHECKING, Any
 
 from benchmarks.errors import InputError, StoreError
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from benchmarks.summaries import CellName
+
+FORMAT_VERSION = 2
+"""Format 1 had no search runs: each cell held its own copy of the predictions and trials."""
 DEFAULT_URI = "sqlite:///mlflow.db"
 
 # Tags.
@@ -24,7 +28,9 @@ FORMAT = "lossbench.format"
 PLANNED_AT = "lossbench.planned_at"
 """On a plan's run: when it was last asked for, in ISO format."""
 FAILURE = "lossbench.failure"
-CELL, SUMMARY, PLAN, FIT = "cell", "summary", "plan", "fit"
+FILES = "lossbench.files"
+"""The size of each artifact, as JSON, by which one that is lost or cut short is noticed."""
+CELL, SEARCH, SUMMARY, PLAN, FIT = "cell", "search", "summary", "plan", "fit"
 
 # Statuses. KILLED is a run with some of its folds, from a sweep that was stopped.
 FINISHED, FAILED, KILLED, RUNNING = "FINISHED", "FAILED", "KILLED", "RUNNING"
@@ -33,12 +39,13 @@ FINISHED, FAILED, KILLED, RUNNING = "FINISHED", "FAILED", "KILLED", "RUNNING"
 DATASET, OBJECTIVE, TUNING_METRIC = "dataset", "objective", "tuning_metric"
 
 # Artifacts.
-PREDICTIONS_FILE = "predictions.parquet"
-"""A cell's test rows: fold, row, y_true, y_pred, y_pred_recentred, weight, floor."""
-VALIDATION_FILE = "validation.parquet"
-SEARCH_FILE = "search.json"
+SEARCH_FILE = "search.npz"
+TRIALS_FILE = "trials.json"
 SUMMARY_FILE = "summary.json"
 MANIFEST_FILE = "plan.json"
+
+PREDICTIONS_FILE = "predictions.parquet"
+"""The report's test predictions; and in format 1, a cell's."""
 
 # What a cell is measured by, besides its business metrics.
 FLOORED_SHARE = "floored_share"
@@ -48,22 +55,32 @@ ROUNDS, CAPPED = "rounds", "capped"
 """The winner's boosting rounds; and 1 where it was still improving at the cap on rounds, else 0."""
 MEASURES = (FLOORED_SHARE, DISTANCE_TO_MEAN, DISTANCE_TO_MEDIAN, ROUNDS, CAPPED)
 
-# MLflow's own retries last about four minutes; the spool makes it safe to give up early and come back.
-_CLIENT_ENVIRONMENT = {
+_COMMAND_ENVIRONMENT = {
+    # MLflow's own retries last about four minutes; the spool makes it safe to give up early and come back.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+    "MLFLOW_LOGGING_LEVEL": "CRITICAL",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
 }
+_PAGE_SIZE = 1000
+"""The most experiments that Databricks returns at once."""
+
+
+def configure_command() -> None:
+    """Make MLflow quiet and quick to give up. This changes the whole process, so only a command may call it."""
+    for key, value in _COMMAND_ENVIRONMENT.items():
+        os.environ.setdefault(key, value)
+    logging.getLogger("sqlalchemy").setLevel(logging.CRITICAL)
 
 
 def metric_key(name: str, fold: int | None = None) -> str:
-    """The MLflow key of a mean score, or of one fold's. Windows refuses a colon in a key.
+    """The MLflow key of a mean score, or of one fold's, in the characters that every platform accepts.
 
-    >>> metric_key("pinball:0.9"), metric_key("mae", 2)
-    ('pinball_0.9', 'test_fold_2/mae')
+    >>> metric_key("pinball:0.9"), metric_key("mae", 2), metric_key("pseudo_huber@log+linear")
+    ('pinball_0.9', 'test_fold_2/mae', 'pseudo_huber_log_linear')
     """
-    key = name.replace(":", "_")
+    key = re.sub(r"[^\w.-]", "_", name)
     return key if fold is None else f"test_fold_{fold}/{key}"
 
 
@@ -72,23 +89,41 @@ def recentred_key(metric: str) -> str:
     return f"{metric}/recentred"
 
 
+def search_identities(cells: Iterable["CellName"]) -> dict[str, str]:
+    """By objective, the identity of the search run behind its cells."""
+    identities: dict[str, list[str]] = {}
+    for cell in cells:
+        identities.setdefault(cell.objective, []).append(cell.identity)
+    return {objective: f"{min(each)}-search" for objective, each in identities.items()}
+
+
 def tracking_uri(given: str | None) -> str:
     """The store to use: the one given, MLFLOW_TRACKING_URI, or the default."""
     uri = given or os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_URI
     if uri.startswith("file:") or ("://" not in uri and uri != "databricks"):
         raise InputError(f"{uri!r} is not a database or a server. Write a local store as sqlite:///PATH.db.")
+    if uri.startswith("sqlite:///") and re.search(r"[%?]", uri):
+        written, read = Path(uri.removeprefix("sqlite:///")).resolve(), embedded_path(uri)
+        if read and written.parent != read.parent and written.parent.is_dir():
+            raise InputError(f"As a URI, {uri} means {read}. For the folder as written, use {embedded_uri(written)}.")
     return uri
 
 
 def client_uri(uri: str) -> str:
-    """Set MLflow up to be quiet and quick to give up, and return the URI to hand to its client."""
-    for key, value in _CLIENT_ENVIRONMENT.items():
-        os.environ.setdefault(key, value)
-    logging.getLogger("mlflow").setLevel(logging.CRITICAL)
-    logging.getLogger("sqlalchemy").setLevel(logging.CRITICAL)
-    # MLflow caches stores by URI, so a relative one would outlive a change of directory.
+    """The URI to hand to MLflow. It caches stores by URI, so a relative one would outlive a change of directory."""
     database = embedded_path(uri)
-    return f"sqlite:///{database}" if database else uri
+    return embedded_uri(database) if database else uri
+
+
+def experiment_name(uri: str, name: str) -> str:
+    """The experiment's name in this store. Databricks needs a path, so a plain name goes in the user's own folder."""
+    if uri.partition(":")[0] != "databricks" or name.startswith("/"):
+        return name
+    from mlflow.utils.databricks_utils import get_databricks_host_creds
+    from mlflow.utils.rest_utils import http_request_safe
+
+    user = http_request_safe(get_databricks_host_creds(uri), "/api/2.0/preview/scim/v2/Me", "GET").json()["userName"]
+    return f"/Users/{user}/{name}"
 
 
 def all_pages(search: Callable[..., Any]) -> list[Any]:
@@ -96,7 +131,7 @@ def all_pages(search: Callable[..., Any]) -> list[Any]:
     found: list[Any] = []
     token = None
     while token != "":
-        page = search(max_results=5000, page_token=token)
+        page = search(max_results=_PAGE_SIZE, page_token=token)
         found, token = found + list(page), page.token or ""
     return found
 
@@ -116,20 +151,53 @@ def by_identity(runs: Iterable[Any]) -> tuple[dict[str, Any], list[Any]]:
 
 
 @contextmanager
-def errors(uri: str, *kinds: type[Exception]) -> Iterator[None]:
-    """Turn these errors, and the system's, into one that names the store without its credentials."""
-    caught: tuple[type[Exception], ...] = (*kinds, OSError, ImportError)
+def errors(uri: str) -> Iterator[None]:
+    """Turn whatever a call to MLflow raises into an error that names the store without its credentials.
+
+    MLflow passes on the exceptions of its database drivers and of the S3, Azure and Google clients as they are.
+    """
     try:
         yield
-    except caught as error:
-        reason = redact(str(error)).strip().partition("\n")[0][:400]
+    except (InputError, StoreError):
+        raise
+    except Exception as error:
+        if _is_from_newer_mlflow(str(error)):
+            raise InputError(
+                f"A newer MLflow than the one installed wrote the store {redact(uri)}. "
+                "Run `pip install --upgrade mlflow`, or name another --tracking-uri."
+            ) from None
+        reason = " ".join(redact(str(error)).partition("[SQL:")[0].split())[:400] or type(error).__name__
         raise StoreError(f"Cannot use the MLflow store {redact(uri)} ({reason}).") from None
+
+
+def _is_from_newer_mlflow(message: str) -> bool:
+    """Whether an error names a database schema that no installed migration leads to. MLflow calls it out of date."""
+    found = re.search(r"(?:schema \(found version |Can't locate revision identified by ')([0-9a-f]+)", message)
+    if not found:
+        return False
+    from alembic.script import ScriptDirectory
+    from mlflow.store import db_migrations
+
+    return found[1] not in {each.revision for each in ScriptDirectory(db_migrations.__path__[0]).walk_revisions()}
 
 
 def embedded_path(uri: str) -> Path | None:
     """The database file of an embedded store, or None for any other store."""
-    prefix = "sqlite:///"
-    return Path(unquote(uri.removeprefix(prefix).partition("?")[0])).resolve() if uri.startswith(prefix) else None
+    if not uri.startswith("sqlite:///"):
+        return None
+    from sqlalchemy import make_url
+
+    return Path(make_url(uri).database or "").resolve()
+
+
+def embedded_uri(database: Path) -> str:
+    """The URI of a database file, escaped as the installed SQLAlchemy reads it."""
+    from sqlalchemy import URL
+
+    uri = URL.create("sqlite", database=str(database)).render_as_string()
+    if embedded_path(uri) != database.resolve():
+        raise InputError(f"SQLAlchemy before 2.1 cannot open {database}. Upgrade it, or use a folder with no `?`.")
+    return uri
 
 
 def embedded_artifacts(database: Path) -> Path:
@@ -137,11 +205,8 @@ def embedded_artifacts(database: Path) -> Path:
     return database.parent / "lossbench-artifacts"
 
 
-def artifact_uri(uri: str, recorded: str) -> str:
-    """Where artifacts are now. MLflow records an absolute path, which goes stale when the folder moves."""
-    database = embedded_path(uri)
-    if database is None:
-        return recorded
+def artifact_uri(database: Path, recorded: str) -> str:
+    """Where an embedded store's artifacts are now. MLflow records an absolute path, which a move makes stale."""
     root = embedded_artifacts(database)
     _, found, rest = recorded.rpartition(f"/{root.name}/")
     return f"{root.as_uri()}/{rest}" if found else recorded
@@ -154,4 +219,4 @@ def redact(text: str) -> str:
     'cannot reach postgresql://***@db:5432/x?password=*** now'
     """
     text = re.sub(r"(?<=://)[^\s/@:]*(:\S*)?@", "***@", text)
-    return re.sub(r"(?i)\b(password|pwd|token|secret)=[^\s&]+", r"\1=***", text)
+    return re.sub(r"(?i)\b(password|pwd|token|secret|signature|sig|credential)=[^\s&]+", r"\1=***", text)

@@ -10,7 +10,7 @@ from pathlib import Path
 import typer
 from rich.console import Console
 
-from analysis.store import redact
+from analysis.store import configure_command, redact
 from benchmarks.errors import InputError, StoreError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -55,6 +55,7 @@ def run_app(app: typer.Typer, name: str) -> None:
     # Imports and MLflow's searches make millions of objects that live on; collecting often doubles their time.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    configure_command()
     try:
         app(prog_name=name)
     except InputError as error:

@@ -79,7 +79,7 @@ class Workspace:
         return list(self.folder.glob("**/*spool/*/*.json"))
 
     def client(self, uri=None):
-        return MlflowClient(uri or f"sqlite:///{self.folder / 'mlflow.db'}")
+        return MlflowClient(uri or store.embedded_uri(self.folder / "mlflow.db"))
 
     def runs(self, kind=None, uri=None):
         client = self.client(uri)

@@ -98,7 +98,7 @@ def _sweep(request: Request, plan: Plan, schema: Schema | None, pool: Pool) -> i
             verdict, cores = summary.verdict, core_count(request.jobs)
             model = refit(comparison, verdict.members, verdict.params, schema, cores, request.own_table.exposure_column)
             export(model, request.export, request.overwrite)
-            uri = ledger.experiment.attach(comparison.identity, request.export, "model")
+            uri = ledger.log_model(comparison, request.export)
             say(f"Model: {request.export} (also logged as {uri})")
         elif request.export:
             say("No model was exported, as there is no verdict yet.", "yellow")

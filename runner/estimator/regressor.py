@@ -110,7 +110,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         if self.tracking_uri:
             from runner.track.fits import log_fit
 
-            log_fit(self.tracking_uri, comparison, fitted.model, fitted.results)
+            log_fit(self.tracking_uri, comparison, fitted.model, fitted.results, time.monotonic() - start)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Keeping an embedded SQLite store sound: creating it atomically, and following it when its folder moves."""
 
 import sqlite3
-import tempfile
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -10,7 +10,15 @@ from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
 from analysis import store
 
-_ARTIFACT_COLUMNS = {"experiments": "artifact_location", "runs": "artifact_uri"}
+_ARTIFACT_COLUMNS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+    "model_versions": "storage_location",
+}
+_MEMORY_URI = "sqlite:///:memory:?timeout=1"
+"""MLflow keeps one database per URI for the whole process. The query sets ours apart from one that a host may have."""
+_MEMORY_LOCK = threading.Lock()
 
 
 def prepare(database: Path) -> None:
@@ -24,18 +32,24 @@ def prepare(database: Path) -> None:
 
 
 def _create(database: Path, root: Path) -> None:
-    """MLflow's migrations are not atomic, so they run on a scratch file that is then renamed into place."""
+    """MLflow's migrations are not atomic, and each waits for the disk, so they run in memory."""
     part = root / f".{database.name}.part"
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder, "new.db")
-        SqlAlchemyStore(f"sqlite:///{scratch}", root.as_uri()).engine.dispose()
-        part.write_bytes(scratch.read_bytes())
+    part.unlink(missing_ok=True)
+    with _MEMORY_LOCK:
+        engine = SqlAlchemyStore(_MEMORY_URI, root.as_uri()).engine
+        try:
+            with closing(engine.raw_connection()) as memory, closing(sqlite3.connect(part)) as file:
+                memory.backup(file)
+        finally:
+            engine.dispose()
     part.replace(database)
 
 
 def _follow_move(database: Path) -> None:
     """MLflow stores absolute artifact paths and has no call that changes them."""
     with closing(sqlite3.connect(database, timeout=60)) as connection, connection:
-        connection.create_function("moved", 1, lambda old: old and store.artifact_uri(f"sqlite:///{database}", old))
+        connection.create_function("moved", 1, lambda old: old and store.artifact_uri(database, old))
         for table, column in _ARTIFACT_COLUMNS.items():
+            if not connection.execute("SELECT 1 FROM pragma_table_info(?) WHERE name = ?", (table, column)).fetchone():
+                continue  # another version of MLflow made the store, and its client will say what to do
             connection.execute(f"UPDATE {table} SET {column} = moved({column}) WHERE {column} != moved({column})")

@@ -1,5 +1,6 @@
 """An estimator's fit as an MLflow run."""
 
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -9,31 +10,42 @@ from analysis import store
 from runner.model.export import export
 from runner.model.predictor import Model
 from runner.plan.comparison import Comparison
+from runner.track import contents
 from runner.track.experiment import Entry, Experiment
 
-EXPERIMENT = "LossSearchRegressor"
+DEFAULT_EXPERIMENT = "LossSearchRegressor"
 
 
-def log_fit(uri: str, comparison: Comparison, model: Model, results: pd.DataFrame) -> None:
-    """Log the candidates' validation scores and the model. Each fit is a run of its own."""
+def log_fit(
+    uri: str, comparison: Comparison, model: Model, results: pd.DataFrame, seconds: float, experiment: str | None = None
+) -> None:
+    """Log the candidates' validation scores and the model. Each fit is a run of its own.
 
-    def write_artifacts(folder: Path) -> None:
-        results.to_json(folder / "results.json", orient="records")
-        export(model, folder / "model", overwrite=False)
-
-    metric, objective = model.description.business_metric, model.description.components[0].objective
-    best = results.groupby("objective")["validation_score"].min().dropna()
+    Whatever goes wrong is raised as a StoreError or an InputError.
+    """
+    advice = comparison.question.advice
+    assert advice
+    leader = results.loc[results["weight"].idxmax()]
+    scores = results.groupby("objective")["validation_score"].min().dropna()
     entry = Entry(
         kind=store.FIT,
         identity=uuid.uuid4().hex,
-        name=f"{comparison.table.target_name} / {objective} / {metric}",
-        write_artifacts=write_artifacts,
+        name=f"{comparison.table.target_name} / {leader['objective']} / {advice.metric.name}",
+        write_artifacts=lambda folder: results.to_json(folder / "results.json", orient="records"),
         params={
-            store.OBJECTIVE: objective,
-            store.TUNING_METRIC: metric,
-            **comparison.budget.model_dump(exclude={"folds"}),
+            store.OBJECTIVE: leader["objective"],
+            store.TUNING_METRIC: advice.metric.name,
+            **contents.question_params(comparison),
+            **contents.best_params(leader["params"]),
         },
-        metrics={store.metric_key(f"validation/{name}"): score for name, score in best.items()},
-        table=comparison.table,
+        metrics={
+            contents.TRAINING_SECONDS: seconds,
+            **{f"validation/{store.metric_key(name)}": score for name, score in scores.items()},
+        },
+        dataset=contents.dataset_input(comparison.table),
     )
-    Experiment(store.tracking_uri(uri), EXPERIMENT).write(entry)
+    with store.errors(uri), tempfile.TemporaryDirectory() as folder:
+        opened = Experiment(store.tracking_uri(uri), experiment or DEFAULT_EXPERIMENT)
+        export(model, Path(folder, "model"), overwrite=False)
+        opened.write(entry)
+        opened.log_model(entry.identity, Path(folder, "model"), score_keys=())

@@ -1,22 +1,23 @@
 """Plans and findings as MLflow runs."""
 
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 
 from analysis import store
+from analysis.search_file import read_searches
 from analysis.store import FAILED, FINISHED, KILLED
-from benchmarks.records import Record, SearchRecord
-from benchmarks.summaries import DatasetSummary, FailedUnit, Manifest
+from benchmarks.records import Record
+from benchmarks.summaries import CellName, DatasetSummary, FailedUnit, Manifest
 from runner.execute.tasks import Result
 from runner.findings import Findings
 from runner.plan.comparison import Comparison
-from runner.track.cells import cell_metrics, read_cell, write_cell
+from runner.track import contents
 from runner.track.experiment import Entry, Experiment
 
-_TAGGED_VERSIONS = ("lossbench", "engine", "xgboost", "optuna", "python")
+_TAGGED_VERSIONS = ("lossbench", "engine", "xgboost", "lightgbm", "optuna", "python")
 """The plan holds the rest."""
 
 
@@ -25,7 +26,7 @@ class Ledger:
 
     def __init__(self, experiment: Experiment, manifest: Manifest) -> None:
         self.experiment = experiment
-        self._tags = {f"version.{name}": manifest.versions[name] for name in _TAGGED_VERSIONS}
+        self._tags = {f"version.{name}": each for name, each in manifest.versions.items() if name in _TAGGED_VERSIONS}
         self._tags |= {"seed": str(manifest.budget["seed"]), "preset": manifest.preset}
         tags = self._tags | {store.PLANNED_AT: datetime.now(UTC).isoformat()}
         name = f"plan: {manifest.suite}, {manifest.preset}"
@@ -34,77 +35,105 @@ class Ledger:
         )
 
     def finished_summary(self, comparison: Comparison) -> DatasetSummary | None:
-        """The comparison's summary, if it and all of its cells are whole."""
-        if not self.experiment.finished(comparison.identity):
+        """The comparison's summary, if it and all of its cells and searches are whole."""
+        summary = self.experiment.read(comparison.identity, store.SUMMARY_FILE, _load_summary)
+        if summary is None:
             return None
-        with self.experiment.downloaded(comparison.identity, [store.SUMMARY_FILE]) as folder:
-            summary = DatasetSummary.model_validate_json((folder / store.SUMMARY_FILE).read_bytes())
-        return summary if all(self.experiment.finished(cell.identity) for cell in summary.cells) else None
+        searches = store.search_identities(summary.cells).values()
+        return summary if self._all_finished(summary.cells) and all(map(self.experiment.finished, searches)) else None
 
     def restore(self, comparison: Comparison, results: MutableMapping[str, Result]) -> None:
-        """Bring back the records of objectives whose cells are finished, since strategies need them all."""
-        files = [store.SEARCH_FILE, store.VALIDATION_FILE, store.PREDICTIONS_FILE]
+        """Bring back the records of objectives whose runs are finished, since strategies need them all."""
         for objective in comparison.objectives:
-            cells, units = (
-                comparison.cells(objective),
-                [comparison.unit(fold, objective) for fold in comparison.folds],
-            )
-            if all(unit.identity in results for unit in units) or not all(
-                self.experiment.finished(cell.identity) for cell in cells
-            ):
+            cells, units = comparison.cells(objective), [comparison.unit(fold, objective) for fold in comparison.folds]
+            if not cells or all(unit.identity in results for unit in units) or not self._all_finished(cells):
                 continue
-            stored = {}
-            for cell in cells:
-                with self.experiment.downloaded(cell.identity, files) as folder:
-                    stored[cell.tuning_metric] = read_cell(folder)
-            for unit in units:
-                results[unit.identity] = SearchRecord(
-                    cells={name: each[unit.fold.number] for name, each in stored.items()}
-                )
+            search = store.search_identities(cells)[objective.name]
+            if stored := self.experiment.read(search, store.SEARCH_FILE, read_searches):
+                results.update({unit.identity: stored[unit.fold.number].record for unit in units})
 
     def publish(self, findings: Findings) -> DatasetSummary:
-        """Write the cells and then the summary that names them."""
+        """Write the searches and their cells, and then the summary that names them."""
         comparison, summary = findings.comparison, findings.summary()
-        table = comparison.table
-        tags = self._tags | {"source": table.source, "splits": comparison.split_rule}
-        shared = {
-            store.DATASET: table.name,
-            "rows": len(table),
-            "folds": len(summary.folds),
-            "trials": comparison.budget.trials,
-        }
-        for cell in summary.cells:
-            searches = findings.searches(cell.objective)
-            folds = {fold: search.cells[cell.tuning_metric] for fold, search in searches.items()}
-            failures = [each for each in summary.failures if each.objective == cell.objective]
-            status = _status(bool(failures), summary.complete)
-            metrics = cell_metrics(cell, status == FINISHED)
-            if not self.experiment.finished(cell.identity, list(metrics)):
-                entry = Entry(
-                    kind=store.CELL,
-                    identity=cell.identity,
-                    name=f"{table.name} / {cell.objective} / {cell.tuning_metric}",
-                    write_artifacts=partial(write_cell, comparison, folds),
-                    status=status,
-                    params=shared | {store.OBJECTIVE: cell.objective, store.TUNING_METRIC: cell.tuning_metric},
-                    metrics=metrics,
-                    tags=tags | _failure_tag(failures),
-                    table=table,
-                )
-                self.experiment.write(entry)
-        status = _status(bool(summary.failures), summary.complete)
-        entry = Entry(
+        table, status = comparison.table, _status(bool(summary.failures), summary.complete)
+        whole = Entry(
             kind=store.SUMMARY,
             identity=comparison.identity,
-            name=f"{table.name} / strategies",
-            write_artifacts=partial(_dump, summary, store.SUMMARY_FILE),
-            status=status,
-            metrics=_strategy_scores(summary) if status == FINISHED else {},
-            tags=tags | {store.DATASET: table.name} | _failure_tag(summary.failures),
-            table=table,
+            name=contents.summary_name(comparison),
+            tags=self._tags | {"source": table.source, "splits": comparison.split_rule},
+            dataset=contents.dataset_input(table),
         )
-        self.experiment.write(entry)
+        seconds = 0.0
+        for objective in store.search_identities(summary.cells):
+            seconds += sum(search.seconds for search in findings.searches(objective).values())
+            for entry in _objective_entries(findings, summary, objective, whole):
+                if not self.experiment.finished(entry.identity, entry.metrics):
+                    self.experiment.write(entry)
+        params, metrics = contents.question_params(comparison) | {"folds": len(summary.folds)}, {}
+        if status == FINISHED:
+            params |= contents.verdict_params(summary.verdict) if summary.verdict else {}
+            metrics = contents.strategy_metrics(summary) | {contents.TRAINING_SECONDS: seconds}
+        self.experiment.write(
+            replace(
+                whole,
+                write_artifacts=partial(_dump, summary, store.SUMMARY_FILE),
+                status=status,
+                params=params,
+                metrics=metrics,
+                tags={**whole.tags, store.DATASET: table.name, **_failure_tag(summary.failures)},
+            )
+        )
         return summary
+
+    def log_model(self, comparison: Comparison, folder: Path) -> str:
+        """Log the exported advice as the output of its verdict's run, and return its URI."""
+        question = comparison.question
+        assert question.advice
+        scores = [contents.strategy_key(question.advice.strategy, each.name) for each in question.business_metrics]
+        return self.experiment.log_model(comparison.identity, folder, scores)
+
+    def _all_finished(self, cells: Sequence[CellName]) -> bool:
+        return all(self.experiment.finished(cell.identity) for cell in cells)
+
+
+def _objective_entries(findings: Findings, summary: DatasetSummary, objective: str, whole: Entry) -> Iterator[Entry]:
+    """The objective's search and then its cells, with the tags of `whole`.
+
+    Best parameters and trial curves are those of the last fold, which for a verdict is the one on all rows.
+    """
+    comparison, searches = findings.comparison, findings.searches(objective)
+    failures = [each for each in summary.failures if each.objective == objective]
+    status = _status(bool(failures), summary.complete)
+    last = searches[comparison.folds[-1]] if status == FINISHED else None
+    time = {contents.TRAINING_SECONDS: sum(each.seconds for each in searches.values())} if last else {}
+    names = {store.DATASET: summary.name, store.OBJECTIVE: objective}
+    shared = replace(whole, status=status, tags={**whole.tags, **_failure_tag(failures)})
+    yield replace(
+        shared,
+        kind=store.SEARCH,
+        identity=store.search_identities(summary.cells)[objective],
+        name=f"{summary.name} / {objective} / trials",
+        write_artifacts=partial(contents.write_search_artifacts, comparison.table, searches),
+        tables=(store.TRIALS_FILE,),
+        metrics=time,
+        dataset=None,
+        curves=contents.trial_curves(last) if last else {},
+        tags={**shared.tags, **names},  # as parameters, they would put it among the results of a search for cells
+    )
+    for cell in (cell for cell in summary.cells if cell.objective == objective):
+        params = contents.search_params(comparison) | names
+        params |= {store.TUNING_METRIC: cell.tuning_metric, "folds": len(summary.folds)}
+        if last:
+            winner = last.cells[cell.tuning_metric].plain
+            params |= contents.best_params({**winner.params, "rounds": winner.rounds})
+        yield replace(
+            shared,
+            kind=store.CELL,
+            identity=cell.identity,
+            name=f"{summary.name} / {objective} / {cell.tuning_metric}",
+            params=params,
+            metrics=contents.cell_metrics(cell, summary.business_metrics, status == FINISHED) | time,
+        )
 
 
 def _status(failed: bool, complete: bool) -> str:
@@ -116,13 +145,8 @@ def _failure_tag(failures: Sequence[FailedUnit]) -> dict[str, str]:
     return {store.FAILURE: "\n".join(reasons)} if reasons else {}
 
 
-def _strategy_scores(summary: DatasetSummary) -> dict[str, float]:
-    scores: dict[str, list[float]] = {}
-    for outcome in summary.outcomes:
-        if outcome.score is not None:
-            key = f"strategy/{outcome.strategy}/{store.metric_key(outcome.business_metric)}"
-            scores.setdefault(key, []).append(outcome.score)
-    return {key: fmean(values) for key, values in scores.items() if len(values) == len(summary.folds)}
+def _load_summary(path: Path) -> DatasetSummary:
+    return DatasetSummary.model_validate_json(path.read_bytes())
 
 
 def _dump(record: Record, file: str, folder: Path) -> None:

@@ -116,5 +116,7 @@ def test_a_tracking_uri_gets_the_fit_and_its_model(data, workspace):
     assert run.data.params["objective"] == model.objective_
     MlflowClient(uri).download_artifacts(run.info.run_id, "results.json", workspace.folder)
     assert len(json.loads((workspace.folder / "results.json").read_text())) == len(model.results_)
-    logged = mlflow.pyfunc.load_model(f"{run.info.artifact_uri}/model")
+    logged = mlflow.pyfunc.load_model(
+        MlflowClient(uri).search_logged_models([run.info.experiment_id])[0].artifact_location
+    )
     np.testing.assert_array_equal(logged.predict(data[0]), model.predict(data[0]))

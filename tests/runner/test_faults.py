@@ -39,7 +39,7 @@ MOMENTS = {
     "creating the store": lambda workspace: list(workspace.folder.glob("lossbench-artifacts/.*.lock")),
     "with records in the spool": lambda workspace: len(workspace.spooled()) >= 3,
     "writing runs": lambda workspace: (
-        len(list(workspace.folder.glob("lossbench-artifacts/*/*/artifacts/search.json"))) >= 3
+        len(list(workspace.folder.glob("lossbench-artifacts/*/*/artifacts/search.npz"))) >= 3
     ),
 }
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis import store
 from analysis.read import read_results
 from tests.commands import units_run
 from tests.tables import make_frame
@@ -82,9 +81,7 @@ def test_pyfunc_and_predict_agree_on_awkward_rows(advised):
     assert set(ours["note"]) == {"'=1+1"}
 
 
-def test_the_model_is_logged_and_holds_no_pickle(advised):
-    (run,) = advised.runs(store.SUMMARY)
-    assert "model/MLmodel" in {each.path for each in advised.client().list_artifacts(run.info.run_id, "model")}
+def test_the_model_holds_no_pickle(advised):
     assert {path.suffix for path in (advised.folder / "model/data").rglob("*.*")} == {".json", ".ubj"}
 
 

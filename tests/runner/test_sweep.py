@@ -42,9 +42,6 @@ def test_mlflow_holds_one_readable_run_per_cell(finished):
     assert run.data.metrics["rmse"] == pytest.approx(scores["score"].mean())
     assert {"seed", "version.xgboost", "source", "splits", store.FORMAT} <= run.data.tags.keys()
     assert run.inputs.dataset_inputs[0].dataset.name == "first"
-    assert {"predictions.parquet", "search.json"} <= {
-        each.path for each in finished.client().list_artifacts(run.info.run_id)
-    }
 
 
 def test_a_moved_store_does_only_what_is_missing(finished, new_workspace, tmp_path):

@@ -1,0 +1,108 @@
+"""One objective's searches and their predictions in one file, without loss and with no prediction stored twice.
+
+A search has two winners per tuning metric, and most of them are the same trees under another move or floor. So for
+each fold and set of trees one winner's predictions are stored whole, and the others' as their distance, counted in
+steps of the last binary digit, from what that winner implies. Those are nearly all zero, and compress to nothing.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.records import SearchRecord
+
+ROW_COLUMNS = ("row", "y_true", "weight", "floor")
+
+_VARIANTS = ("plain", "recentred")
+_ARRAYS = {"validation", "test"}
+
+_Winner = dict[str, Any]
+"""A winner's record without its arrays, and what is needed to decode them."""
+
+
+@dataclass(frozen=True, eq=False)
+class FoldSearch:
+    """A search on one outer fold."""
+
+    record: SearchRecord
+    test_rows: Mapping[str, np.ndarray]
+    """By name, the `ROW_COLUMNS` of the rows that it was tested on."""
+
+    def predictions(self, tuning_metric: str) -> pd.DataFrame:
+        """The test rows with one cell's predictions."""
+        cell = self.record.cells[tuning_metric]
+        return pd.DataFrame({**self.test_rows, "y_pred": cell.plain.test, "y_pred_recentred": cell.recentred.test})
+
+
+def write_searches(searches: Mapping[int, FoldSearch], path: Path) -> None:
+    """Write the searches, given by fold, as a NumPy archive."""
+    records, arrays = {}, dict[str, Any]()
+    for fold, search in searches.items():
+        without_arrays = {"cells": {"__all__": dict.fromkeys(_VARIANTS, _ARRAYS)}}
+        records[fold] = search.record.model_dump(mode="json", exclude=without_arrays)
+        winners = [getattr(cell, variant) for cell in search.record.cells.values() for variant in _VARIANTS]
+        stored = _winners(records[fold])
+        for winner, entry in zip(winners, stored, strict=True):
+            entry["validation_rows"] = len(winner.validation)
+        predictions = np.array([np.concatenate([winner.validation, winner.test]) for winner in winners])
+        arrays[f"{fold}/predictions"] = _encode(predictions, stored)
+        arrays |= {f"{fold}/{name}": search.test_rows[name] for name in ROW_COLUMNS}
+    np.savez_compressed(path, records=np.array(json.dumps(records).encode()), **arrays)
+
+
+def read_searches(path: Path) -> dict[int, FoldSearch]:
+    """What `write_searches` was given, bit for bit."""
+    searches = {}
+    with path.open("rb") as file, np.load(file) as archive:
+        for fold, record in json.loads(archive["records"].item()).items():
+            winners = _winners(record)
+            for winner, predictions in zip(winners, _decode(archive[f"{fold}/predictions"], winners), strict=True):
+                winner["validation"], winner["test"] = np.split(predictions, [winner["validation_rows"]])
+            rows = {name: archive[f"{fold}/{name}"] for name in ROW_COLUMNS}
+            searches[int(fold)] = FoldSearch(SearchRecord(**record), rows)
+    return searches
+
+
+def _winners(record: dict[str, Any]) -> list[_Winner]:
+    return [cell[variant] for cell in record["cells"].values() for variant in _VARIANTS]
+
+
+def _encode(predictions: np.ndarray, winners: Sequence[_Winner]) -> np.ndarray:
+    """Bytes by winner, significance and row. Each winner gains `base`, whose predictions imply its own, and `least`."""
+    steps, bases = predictions.view(np.int64).copy(), dict[str, int]()
+    least = np.nan_to_num(predictions.min(axis=1))
+    floored = (predictions == least[:, None]).sum(axis=1)
+    for index in np.argsort(floored, kind="stable").tolist():  # a floor hides what the trees said
+        winner = winners[index]
+        base = bases.setdefault(json.dumps([winner["params"], winner["rounds"]]), index)
+        winner |= {"base": base, "least": float(least[index])}
+        if base != index:
+            steps[index] -= _implied(predictions[base], winners[base], winner)
+    zigzag = (steps << 1) ^ (steps >> 63)  # small steps of either sign become small numbers
+    return np.ascontiguousarray(zigzag.astype("<i8")[..., None].view(np.uint8).transpose(0, 2, 1))
+
+
+def _decode(planes: np.ndarray, winners: Sequence[_Winner]) -> np.ndarray:
+    zigzag = np.ascontiguousarray(planes.transpose(0, 2, 1)).view("<u8")[..., 0]
+    steps = (zigzag >> 1).view(np.int64) ^ -(zigzag & 1).view(np.int64)
+    predictions = steps.view(np.float64)
+    for index, winner in enumerate(winners):
+        if (base := winner["base"]) != index:
+            steps[index] += _implied(predictions[base], winners[base], winner)
+    return predictions
+
+
+def _implied(predictions: np.ndarray, base: _Winner, winner: _Winner) -> np.ndarray:
+    """The bits of `winner`'s predictions, but for rounding, from those of `base`. Part of the format: never change it.
+
+    It uses only operations that IEEE 754 rounds alike on every machine.
+    """
+    with np.errstate(all="ignore"):
+        raw = (predictions - base["move"]["shift"]) / base["move"]["factor"]
+        moved = raw * winner["move"]["factor"] + winner["move"]["shift"]
+    return np.where(moved > winner["least"], moved, winner["least"]).view(np.int64)
