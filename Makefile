@@ -27,6 +27,9 @@ study: $(READY)
 	$(BIN)/python -m runner $(STUDY) noise
 	$(BIN)/python -m runner $(STUDY) docs/results/independent.yaml --datasets $(INDEPENDENT)
 	$(BIN)/python -m runner $(STUDY) docs/results/longer.yaml --datasets $(LONGER)
+	$(MAKE) .venv/3.13/.ready VENV=.venv/3.13 PYTHON=python3.13
+	.venv/3.13/bin/pip uninstall --quiet --quiet --yes xgboost-cpu
+	.venv/3.13/bin/pip install --quiet xgboost==3.5.0
 	$(MAKE) run VENV=.venv/3.13 PYTHON=python3.13 ARGS="$(STUDY) docs/results/newest_xgboost.yaml"
 	$(BIN)/python -m analysis.study
 
@@ -40,11 +43,13 @@ ui: $(READY)
 	$(BIN)/python -m runner.track.ui $(ARGS)
 
 lock:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
-		--quiet -o requirements.txt
+	uv pip compile pyproject.toml .ci/xgboost-cpu.txt --override .ci/xgboost-cpu.txt --all-extras \
+		--universal --python-version 3.11 --no-header --no-annotate --quiet -o requirements.txt
 
+# xgboost and xgboost-cpu own the same files, so whichever is there goes before the pinned one is installed.
 $(READY): requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip uninstall --quiet --quiet --yes xgboost xgboost-cpu
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps -e .
 	touch $@

@@ -18,29 +18,40 @@ jobs:
       matrix:
         python: ["3.11", "3.13"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # .ci/installed refuses a shallow checkout
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: bash .ci/run
 
   installed:
-    runs-on: ubuntu-24.04
+    runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
         include:
-          - {python: "3.11", from: git, versions: newest}
-          - {python: "3.13", from: git, versions: pinned}
-          - {python: "3.13", from: wheel, versions: newest}
+          - {os: ubuntu-24.04, python: "3.11", from: git, versions: newest}
+          - {os: ubuntu-24.04, python: "3.13", from: git, versions: pinned}
+          - {os: ubuntu-24.04, python: "3.13", from: wheel, versions: newest}
+          - {os: macos-15, python: "3.13", from: wheel, versions: pinned}
+          - {os: windows-2025, python: "3.13", from: wheel, versions: pinned}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # .ci/installed refuses a shallow checkout
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
+      - if: runner.os == 'macOS'
+        run: brew install libomp
       - run: bash .ci/installed ${{ matrix.from }} ${{ matrix.versions }}
+        shell: bash
+        env:
+          PYTHON: python
 
   # Publishes the committed study when the workflow is run by hand. Set the repository's Pages source to GitHub Actions.
   pages:
@@ -57,11 +68,11 @@ jobs:
       name: github-pages
       url: ${{ steps.publish.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: gunzip docs/results/*/report.html.gz
       - run: cp docs/results/regression/report.html docs/results/index.html
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: docs/results
       - id: publish
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -290,7 +290,7 @@ def test_a_sparse_dataset_has_zeros_first_labels_and_gaps(client, server):
     [
         (OpenMLTask(openml_task=13), "not a regression task"),
         (OpenMLTask(openml_task=14), "not a regression task"),
-        (OpenMLDataset(openml_dataset=3), "'town' .* is not numeric"),
+        (OpenMLDataset(openml_dataset=3), "'town' .* Name a numeric column"),
         (OpenMLDataset(openml_dataset=4), "no single default target"),
         (OpenMLDataset(openml_dataset=1, target="siez"), "Did you mean 'size'"),
     ],
