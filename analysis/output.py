@@ -28,6 +28,12 @@ class OutputFolder:
         file = self.path / name
         return self._list.is_file() and _is_plain(file) and _line(file, name) in self._list.read_bytes()
 
+    def written(self) -> set[str]:
+        """The names of all the files that were ever written for this purpose."""
+        lines = self._list.read_bytes().splitlines() if self._list.is_file() else []
+        names = {os.fsdecode(line.partition(b"  ")[2]) for line in lines}
+        return {name for name in names if (self.path / name).resolve().is_relative_to(self.path.resolve())}
+
     def is_free(self, name: str) -> bool:
         """Whether writing this file would lose nothing of the user's."""
         return not os.path.lexists(self.path / name) or self.is_ours(name)

@@ -9,7 +9,7 @@ from statistics import fmean
 import pandas as pd
 
 from analysis import store
-from benchmarks.objectives import OBJECTIVES
+from benchmarks.objectives import OBJECTIVES, get_objective
 from benchmarks.records import Diagnosis
 from benchmarks.summaries import ALL_ROWS, DatasetSummary, Manifest, Outcome
 
@@ -27,7 +27,7 @@ DIVERGED_FROM = 5
 
 def has_fitted_factor(objective: str) -> bool:
     """Whether even the objective's plain predictions are multiplied by a factor fitted on validation rows."""
-    return objective.removesuffix("+linear") in ("log_squared_error", "squared_error@log")
+    return objective.partition("@")[0].partition("+")[0] in OBJECTIVES and get_objective(objective).needs_recentring
 
 
 def mean_score(scores: Scores) -> float | None:

@@ -1,7 +1,7 @@
 """One objective's searches and their predictions in one file, without loss and with no prediction stored twice.
 
-A search has two winners per tuning metric, and most of them are the same trees under another move or floor. So for
-each fold and set of trees one winner's predictions are stored whole, and the others' as their distance, counted in
+A search has two winners per tuning metric, and most of them are the same trees under another adjustment or bound. So
+for each set of trees one winner's predictions are stored whole, and the others' as their distance, counted in
 steps of the last binary digit, from what that winner implies. Those are nearly all zero, and compress to nothing.
 """
 
@@ -73,14 +73,14 @@ def _winners(record: dict[str, Any]) -> list[_Winner]:
 
 
 def _encode(predictions: np.ndarray, winners: Sequence[_Winner]) -> np.ndarray:
-    """Bytes by winner, significance and row. Each winner gains `base`, whose predictions imply its own, and `least`."""
+    """Bytes by winner, significance and row. Each winner gains `base`, which implies it, and `least` and `most`."""
     steps, bases = predictions.view(np.int64).copy(), dict[str, int]()
-    least = np.nan_to_num(predictions.min(axis=1))
-    floored = (predictions == least[:, None]).sum(axis=1)
-    for index in np.argsort(floored, kind="stable").tolist():  # a floor hides what the trees said
+    least, most = np.nan_to_num([predictions.min(axis=1), predictions.max(axis=1)])
+    bounded = ((predictions == least[:, None]) | (predictions == most[:, None])).sum(axis=1)
+    for index in np.argsort(bounded, kind="stable").tolist():  # a bound hides what the trees said
         winner = winners[index]
         base = bases.setdefault(json.dumps([winner["params"], winner["rounds"]]), index)
-        winner |= {"base": base, "least": float(least[index])}
+        winner |= {"base": base, "least": float(least[index]), "most": float(most[index])}
         if base != index:
             steps[index] -= _implied(predictions[base], winners[base], winner)
     zigzag = (steps << 1) ^ (steps >> 63)  # small steps of either sign become small numbers
@@ -103,6 +103,7 @@ def _implied(predictions: np.ndarray, base: _Winner, winner: _Winner) -> np.ndar
     It uses only operations that IEEE 754 rounds alike on every machine.
     """
     with np.errstate(all="ignore"):
-        raw = (predictions - base["move"]["shift"]) / base["move"]["factor"]
-        moved = raw * winner["move"]["factor"] + winner["move"]["shift"]
+        raw = (predictions - base["adjustment"]["shift"]) / base["adjustment"]["factor"]
+        moved = raw * winner["adjustment"]["factor"] + winner["adjustment"]["shift"]
+    moved = np.where(moved < winner["most"], moved, winner["most"])
     return np.where(moved > winner["least"], moved, winner["least"]).view(np.int64)

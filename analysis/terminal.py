@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import re
 import sys
 from collections.abc import Callable
@@ -54,6 +55,9 @@ def run_app(app: typer.Typer, name: str) -> None:
     """Run a program, turning the errors that users can cure into a message and an exit status."""
     # Imports and MLflow's searches make millions of objects that live on; collecting often doubles their time.
     gc.set_threshold(500_000)
+    for stream in (sys.stdout, sys.stderr):  # a terminal may lack the letters of a user's column
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     atexit.register(gc.freeze)
     configure_command()
     try:

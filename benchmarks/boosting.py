@@ -1,93 +1,139 @@
 """The one boosting loop, shared by trials, pilots and final fits."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-import xgboost
 
-from benchmarks import weighted
-from benchmarks.datasets.encoding import Encoder
-from benchmarks.datasets.table import Split, Table
+from benchmarks.datasets.table import Table
+from benchmarks.design import Design
+from benchmarks.learners import get_learner
+from benchmarks.learners.base import Labels
+from benchmarks.learners.network import SmallNetwork
+from benchmarks.linear import fit_start
 from benchmarks.objectives import Objective
-from benchmarks.records import LEAF_WISE
-from benchmarks.weighted import Weights
+from lossbench_predictor.scales import Scaling
+from lossbench_predictor.trees import Trees
+
+_SMALL_MODEL_ROUNDS = (4, 8, 14, 22, 32, 44, 58, 75, 95, 120, 150, 190, 240, 300)
 
 
-@dataclass(frozen=True, eq=False)
-class Matrices:
-    """One split, binned once for all the trials that use it. It serves one objective at a time."""
+@dataclass(frozen=True)
+class Trainer:
+    """With which library, seed and threads trees are grown."""
 
-    train: xgboost.DMatrix
-    held_out: xgboost.DMatrix | None
-    y: np.ndarray
-    weights: Weights
-    params: Mapping[str, Any]
+    learner: str = "xgboost"
+    seed: int = 0
+    threads: int = 1
 
-    @classmethod
-    def build(cls, table: Table, encoder: Encoder, split: Split, seed: int, threads: int) -> Self:
-        """Bin the split's training rows."""
-        y, weights = table.target[split.train], weighted.take(table.weights, split.train)
-        bins = bin_count(len(y))
-        common: dict[str, Any] = {
-            "feature_types": encoder.feature_types,
-            "enable_categorical": True,
-            "nthread": threads,
-        }
-        train = xgboost.QuantileDMatrix(encoder.encode(table.features, split.train), max_bin=bins, **common)
-        # A plain matrix: predicting from it is faster than from bins.
-        held_out = xgboost.DMatrix(encoder.encode(table.features, split.test), **common) if len(split.test) else None
-        params: dict[str, Any] = {"max_bin": bins, "nthread": threads, "seed": seed, "seed_per_iteration": True}
-        if table.monotone:
-            params["monotone_constraints"] = str(encoder.constraints(table.monotone))
-        return cls(train, held_out, y, weights, params)
+    def for_model(self, number: int) -> Self:
+        """Each model of an average samples in its own way, so that more noise cancels."""
+        return replace(self, seed=(self.seed * 101 + number) % 2**31)
 
 
-def bin_count(rows: int) -> int:
-    """Histogram bins for this many training rows. On a small table the time goes on bins, not rows."""
-    return 64 if rows < 2_500 else 128 if rows < 6_000 else 256
+def bin_count(rows: int, features: int) -> int:
+    """Histogram bins. On a small table the time goes on bins x features, not rows; more bins place a step better."""
+    return 256 if rows >= 6_000 or features <= 6 else 128 if rows >= 2_500 or features <= 12 else 64
+
+
+def objection(objective: Objective, table: Table, y: np.ndarray, learner: str) -> str | None:
+    """Why the objective cannot be trained on these targets of the table, or None if it can."""
+    own = objective.built_in if objective.trains_built_in else None
+    if own and own.family not in get_learner(learner).built_in_families:
+        return f"{objective.name} is not an objective of {learner}"
+    if objective.network and table.monotone:
+        return f"{objective.name} cannot keep monotone constraints"
+    return objective.domain.objection(objective.name, y)
+
+
+class Binned:
+    """One split, made ready for all the trials of one objective: its start fitted and its rows binned."""
+
+    def __init__(self, design: Design, objective: Objective, trainer: Trainer, bins: int | None = None) -> None:
+        self.objective, self.seed, self.y, self.weights = objective, trainer.seed, design.y, design.weights
+        self.constrained = any(design.layout.monotone)
+        self.bound = objective.bind(design.y, design.weights)
+        self.start = fit_start(design, self.bound)
+        (self.train_start, train), (self.held_out_start, held_out) = map(self.start.apply, design.matrices)
+        if self.start.terms:
+            self.bound = replace(self.bound, scaling=self.bound.levelled(self.train_start))
+        layout = design.layout.with_number(int(self.constrained)) if self.start.is_feature else design.layout
+        bins = bins or bin_count(*design.train.shape)
+        learner = SmallNetwork if objective.network else get_learner(trainer.learner)
+        self.learner = learner(train, held_out, layout, bins, trainer.threads)
 
 
 class Boosting:
-    """A booster that grows on demand."""
+    """A booster that grows on demand, and remembers the model at each size that it was asked for."""
 
-    def __init__(self, matrices: Matrices, objective: Objective, params: Mapping[str, float]) -> None:
-        self._matrices = matrices
-        self._bound = objective.with_shape(params).bind(matrices.y, matrices.weights)
-        self.scaling = self._bound.scaling
-        self.rounds = 0
-        self._native = objective.native_params(constrained="monotone_constraints" in matrices.params)
-        if self._native:
-            y, weights = self._bound.y, self._bound.weights
-            matrices.train.set_label((y - self.scaling.start) / self.scaling.unit)
-            matrices.train.set_weight(np.ones(len(y)) if weights is None else weights / weights.mean())
-        tree_params: dict[str, Any] = {
-            name: value for name, value in params.items() if name not in objective.shape_ranges
-        }
-        if "max_leaves" in params:
-            tree_params |= LEAF_WISE
-        self.booster = xgboost.Booster(
-            {**matrices.params, **tree_params, **(self._native or {"base_score": 0.0})}, [matrices.train]
-        )
+    def __init__(self, binned: Binned, params: Mapping[str, float]) -> None:
+        self._binned, objective = binned, binned.objective.with_shape(params)
+        self._bound = bound = replace(binned.bound, objective=objective)
+        self.rounds, self._trees = 0, dict[int, Trees]()
+        tree_params = {name: value for name, value in params.items() if name not in objective.shape_ranges}
+        if objective.built_in and objective.trains_built_in and (objective.smooth or not binned.constrained):
+            values = (bound.z - bound.scaling.start) / bound.scaling.unit - binned.train_start
+            weights = None if bound.weights is None else bound.weights / bound.weights.mean()
+            self._growing = binned.learner.start(Labels(objective.built_in, values, weights), tree_params, binned.seed)
+        else:
+            start = binned.train_start
+            self._growing = binned.learner.start(lambda margin: bound(start + margin), tree_params, binned.seed)
 
-    def grow(self, rounds: int) -> Self:
-        """Boost until there are `rounds` trees."""
-        booster, train = self.booster, self._matrices.train
-        for iteration in range(self.rounds, rounds):
-            if self._native:
-                booster.update(train, iteration)
-            else:
-                gradient, hessian = self._bound(self._margin(train, training=True))
-                booster.boost(train, iteration, grad=gradient, hess=hessian)
-        self.rounds = max(self.rounds, rounds)
-        return self
+    def grow(self, rounds: int) -> Trees:
+        """The model after that many rounds: more than it has, or a count that was asked for before."""
+        if rounds not in self._trees:
+            assert rounds > self.rounds
+            for _ in range(self.rounds, rounds):
+                self._growing.step()
+            self.rounds, scaling = rounds, self._bound.scaling
+            if self._bound.objective.drifts:
+                scaling = self._bound.levelled(self._binned.train_start + self._growing.margin(held_out=False))
+            self._trees[rounds] = Trees(self._growing.booster(), scaling, self._binned.start)
+        return self._trees[rounds]
 
-    def predict_held_out(self) -> np.ndarray:
-        """Predictions for the held-out rows. XGBoost caches the margin, so only new trees are walked."""
-        assert self._matrices.held_out is not None
-        return self.scaling.predict(self._margin(self._matrices.held_out))
+    def predict_held_out(self, rounds: int) -> np.ndarray:
+        """Grow to that many rounds, and predict the held-out rows."""
+        assert rounds >= self.rounds
+        scaling = self.grow(rounds).scaling
+        return scaling.predict(self._binned.held_out_start + self._growing.margin(held_out=True))
 
-    def _margin(self, matrix: xgboost.DMatrix, training: bool = False) -> np.ndarray:
-        # XGBoost 3.5 refuses any other prediction before the first tree.
-        return self.booster.predict(matrix, output_margin=True, validate_features=False, training=training)
+
+def fit_untuned(design: Design, objective: Objective, trainer: Trainer) -> Trees:
+    """The learner at its defaults: what a user would get without lossbench."""
+    design = replace(design, layout=replace(design.layout, time=None))
+    binned = Binned(design, objective, trainer, bins=256)
+    if not objective.built_in or binned.constrained:
+        return Boosting(binned, {}).grow(100)
+    labels = Labels(objective.built_in, binned.bound.z, binned.bound.weights)
+    return Trees(binned.learner.untuned(labels, trainer.seed), Scaling(objective.link, 0.0, 1.0))
+
+
+@dataclass(frozen=True, eq=False)
+class CrossFit:
+    """Small models, one per split, stopped together where their held-out loss was least."""
+
+    parts: tuple[Trees, ...]
+    held_out: np.ndarray
+    """Their predictions, one split after another."""
+    score: float
+
+
+def cross_fit(
+    designs: Sequence[Design],
+    objective: Objective,
+    params: Mapping[str, float],
+    score: Callable[[np.ndarray], float],
+    trainer: Trainer,
+) -> CrossFit:
+    """Grow a model on each split until `score` of their held-out predictions stops falling."""
+    models = [Boosting(Binned(each, objective, trainer.for_model(n)), params) for n, each in enumerate(designs)]
+    path, scores = [], []
+    for rounds in _SMALL_MODEL_ROUNDS:
+        path.append(np.concatenate([model.predict_held_out(rounds) for model in models]))
+        scores.append(score(path[-1]))
+        if len(scores) > 2 and min(scores[-2:]) >= 0.998 * min(scores[:-2]):
+            break
+    best = int(np.argmin(scores))
+    parts = tuple(replace(model.grow(_SMALL_MODEL_ROUNDS[best]), share=1 / len(models)) for model in models)
+    return CrossFit(parts, path[best], scores[best])

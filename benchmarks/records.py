@@ -1,12 +1,12 @@
-"""What a unit of work returns. Records round-trip through JSON, so nothing is pickled to disk."""
+"""What a task returns. Records round-trip through JSON, so nothing is pickled to disk."""
 
 import base64
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 
-from benchmarks.recentring import Move
+from lossbench_predictor.scales import Adjustment
 
 
 def _to_array(value: Any) -> np.ndarray:
@@ -19,8 +19,8 @@ Array = Annotated[
     PlainSerializer(lambda array: base64.b64encode(array.tobytes()).decode(), when_used="json"),
 ]
 Params = dict[str, int | float]
-LEAF_WISE = {"grow_policy": "lossguide", "max_depth": 0}
-"""What XGBoost needs beside tuned parameters. For the same time, it measured better than a limit on depth."""
+Trained = Annotated[Any, Field(exclude=True, repr=False)]
+"""Models that save training again. They stay in memory, and a record that was read back has None."""
 
 
 class Record(BaseModel):
@@ -42,16 +42,56 @@ class Trial(Record):
     """Its best validation score per tuning metric; for a pruned trial, an estimate from one inner split."""
 
 
-class Winner(Record):
-    """The best trial and round count for one tuning metric. Predictions are already moved and floored."""
+class Member(Record):
+    """One model in a strategy's prediction."""
 
-    trial: int
-    params: Params
-    rounds: int
-    move: Move
+    objective: str
+    """An objective's name, or `plug_in`, `constant` or `untuned`."""
+    tuning_metric: str
+    recentred: bool = False
+    weight: float = 1.0
+
+    @property
+    def label(self) -> str:
+        """Its name in a table."""
+        return f"{self.objective} (recentred)" if self.recentred else self.objective
+
+
+class Candidate(Record):
+    """A model's predictions on one outer fold, for one metric. They are already adjusted and within bounds."""
+
     validation_score: float
     validation: Array
     test: Array
+    training_mean: float | None = None
+    """Its mean prediction for the training rows, if the fold has test rows and the metric rewards the mean."""
+    params: Params = Field(default_factory=dict)
+    rounds: int = 0
+    capped: bool = False
+    """Whether it was still improving when it met the cap on rounds."""
+    adjustment: Adjustment = Adjustment()
+    trained: Trained = None
+
+
+class Winner(Candidate):
+    """The best trial and round count of a search. `trained` holds its inner models."""
+
+    trial: int
+
+
+class PlugIn(Candidate):
+    """A point read off a centre and a spread. `trained` holds the fitted distribution."""
+
+    centre: tuple[Member, ...]
+    quantiles: dict[float, Array] = Field(default_factory=dict)
+    """Test predictions, by level."""
+
+
+class PlugInRecord(Record):
+    """The strategy `plug_in` on one outer fold."""
+
+    points: dict[str, PlugIn]
+    """By business metric."""
 
 
 class CellFold(Record):
@@ -76,7 +116,7 @@ class SearchRecord(Record):
 
 
 class Failure(Record):
-    """A unit that raised, or whose worker died."""
+    """A task that raised, or whose worker died."""
 
     reason: str
 
@@ -104,7 +144,7 @@ class Diagnosis(Record):
     distribution: str
     objective: str
     runner_up: str
-    """The likeliest distribution that calls for another objective."""
+    """The likeliest distribution that calls for another objective; the same one if none can fit the target."""
     runner_up_objective: str
     margin: float
     """The lead over the runner-up in held-out log-likelihood per row. Just below zero if simplicity decided."""

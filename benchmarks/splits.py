@@ -1,6 +1,6 @@
 """Outer folds and the inner splits within them. Nothing here reads the target to place a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,13 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 from benchmarks import weighted
 from benchmarks.datasets.table import Split, Table
 from benchmarks.errors import InputError
-from benchmarks.metrics import Actuals, prediction_floor
+from benchmarks.metrics import Actuals, Metric, prediction_floor
 from benchmarks.summaries import ALL_ROWS
+from lossbench_predictor.scales import Bounds
 
 HOLD_OUT_FROM = 20_000
 """From this many training rows up, one hold-out of a fifth replaces inner cross-validation."""
+_BLOCKS, _TIME_BLOCKS = 6, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Fold:
     inner: tuple[Split, ...]
     ordered: bool = False
     """Whether inner splits validate on the future, so that no inner model has seen the latest rows."""
+    fences: Bounds = Bounds()
+    """Training targets beyond these are wild records, and count as lying on them."""
 
     @cached_property
     def validation(self) -> np.ndarray:
@@ -35,8 +39,21 @@ class Fold:
 
     def actuals(self, table: Table, positions: np.ndarray) -> Actuals:
         """These rows, ready to score."""
-        floor = prediction_floor(table.target[self.train])
+        floor = prediction_floor(table.target[self.train], weighted.take(table.weights, self.train))
         return Actuals(table.target[positions], weighted.take(table.weights, positions), floor)
+
+    def bounds(self, table: Table, metric: Metric) -> Bounds:
+        """Predictions stay within the training targets. In time order they may follow a trend, but keep their sign."""
+        y = table.target[self.train]
+        low: float | None = float(y.min())
+        high: float | None = float(y.max())
+        if self.ordered:
+            low, high = 0.0 if y.min() >= 0 else None, 0.0 if y.max() <= 0 else None
+        return Bounds(max(low or 0.0, self.actuals(table, self.train[:0]).floor) if metric.floored else low, high)
+
+    def learnt_from(self, table: Table) -> Table:
+        """The table as this fold trains and validates on it."""
+        return table if self.fences == Bounds() else replace(table, target=self.fences.apply(table.target))
 
 
 class Splitter:
@@ -83,6 +100,22 @@ class Splitter:
         count = (4 if hold_out else 2 * inner_folds - 1) if by_time else (5 if hold_out else inner_folds)
         inner = self.split(split.train, max(min(count, distinct - by_time), 2 - by_time))
         return Fold(number, split.train, split.test, tuple(inner[-1 if hold_out else -inner_folds :]), by_time)
+
+    def blocks(self, rows: np.ndarray) -> np.ndarray:
+        """A small number for each row, shared by rows that belong together. In time order it rises with the time."""
+        distinct, keys = np.unique(self._keys[rows], return_inverse=True)
+        if len(distinct) < 2:
+            distinct, keys = rows, np.arange(len(rows))
+        if self._table.times is not None:
+            return keys * _TIME_BLOCKS // len(distinct)
+        return np.random.default_rng(self._seed).permutation(len(distinct))[keys] % _BLOCKS
+
+    def thirds(self, rows: np.ndarray) -> list[Split]:
+        """Up to three splits for a small model, as positions among `rows`."""
+        blocks, ordered = self.blocks(rows), self._table.times is not None
+        parts = blocks * 4 // _TIME_BLOCKS if ordered else blocks % 3
+        sides = [(parts < part if ordered else parts != part, parts == part) for part in np.unique(parts)]
+        return [Split(np.flatnonzero(train), np.flatnonzero(test)) for train, test in sides if train.any()]
 
     def all_rows(self, inner_folds: int) -> Fold:
         """The fold that trains on every row."""

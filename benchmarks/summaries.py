@@ -1,25 +1,14 @@
 """What is stored about a whole dataset and a whole plan. The report is built from these."""
 
-from typing import Any
+from typing import Any, Literal
 
-from benchmarks.records import Diagnosis, Params, Record
+from pydantic import Field, model_validator
+
+from benchmarks.records import Diagnosis, Member, Params, Record
+from lossbench_predictor.scales import Adjustment
 
 ALL_ROWS = -1
 """The number of the fold that trains on every row and has no test rows: the source of advice and models."""
-
-
-class Member(Record):
-    """One model in a strategy's prediction."""
-
-    objective: str
-    tuning_metric: str
-    recentred: bool = False
-    weight: float = 1.0
-
-    @property
-    def label(self) -> str:
-        """Its name in a sentence."""
-        return f"{self.objective} (recentred)" if self.recentred else self.objective
 
 
 class Outcome(Record):
@@ -33,32 +22,76 @@ class Outcome(Record):
     """None where the fit that it needs failed."""
 
 
-class Gain(Record):
-    """How much lower the advice's loss is than a baseline strategy's, with its 95% interval."""
+class Setting(Member):
+    """A member, and all that is needed to train it again."""
 
-    baseline: str
-    baseline_score: float
-    gain: float
-    low: float
-    high: float
+    params: Params
+    rounds: int
+    adjustment: Adjustment
+    capped: bool = False
 
 
-class Verdict(Record):
-    """The advice for one table, and what the outer folds say of the rule that gave it."""
+class Recipe(Record):
+    """What a model is made of."""
+
+    members: tuple[Setting, ...]
+    centre: tuple[Setting, ...] = ()
+    """Of the member `plug_in`, and of any quantiles."""
+
+    @property
+    def leader(self) -> Setting:
+        """The trained model with the largest share, counting the centre's as parts of `plug_in`."""
+        plug_in = sum(each.weight for each in self.members if each.objective == "plug_in")
+        shares = [(each.weight, each) for each in self.members if each.objective != "plug_in"]
+        return max([*shares, *((plug_in * each.weight, each) for each in self.centre)], key=lambda pair: pair[0])[1]
+
+
+class OtherUse(Record):
+    """The advice's score where test rows lie at later dates, or have labels that training rows lack."""
+
+    column: str
+    split: Literal["time", "group"]
+    score: float
+
+
+class Verdict(Recipe):
+    """The model to ship for one table, and the facts about it. Its scores are among the dataset's outcomes."""
 
     business_metric: str
+    costs: tuple[float, float] | None = None
+    """Per unit too low and too high, for the metric `cost`."""
     strategy: str
-    members: tuple[Member, ...]
-    params: tuple[Params, ...]
-    """Per member: the tuned parameters, `rounds`, and the `factor` and `shift` of its move."""
-    score: float
-    gains: tuple[Gain, ...]
+    """The rule that was asked for."""
+    shipped: str
+    """The same, or the baseline that ships because the test rows showed that rule to be worse."""
     total_ratio: float | None
-    """Predicted total over actual total, where the target is never negative."""
+    """Predicted total over actual total on test rows, where the target is never negative."""
     coverage: float | None
-    """The share of rows at or below their prediction, for a metric that rewards a quantile."""
-    sentences: tuple[str, ...]
-    """The verdict in plain words; the first is the advice."""
+    """The share of test rows at or below their prediction, for a metric that rewards a quantile."""
+    bias: float | None = None
+    """The mean prediction less the mean target, on test rows."""
+    quantile_coverage: dict[float, float] = Field(default_factory=dict)
+    """The same share for each quantile that was asked for."""
+    commonest: tuple[float, float] | None = None
+    """The commonest target, and its share of the rows."""
+    wild_rows: int = 0
+    """Training targets that were moved in to the nearest ordinary one."""
+    other_uses: tuple[OtherUse, ...] = ()
+    """Those that score far worse than the test rows did."""
+    exposure_name: str | None = None
+    monotone: dict[str, int] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, values: Any) -> Any:
+        """Format 1 held each member's settings apart, as one dictionary."""
+        if "params" not in values:
+            return values
+        members = []
+        for member, params in zip(values["members"], map(dict, values["params"]), strict=True):
+            adjustment = Adjustment(params.pop("factor"), params.pop("shift"))
+            members.append(Setting(**member, rounds=params.pop("rounds"), adjustment=adjustment, params=params))
+        return values | {"members": members, "shipped": values["strategy"]}
 
 
 class CellName(Record):
@@ -76,8 +109,8 @@ class CellScores(CellName):
     """By business metric or measure, then by fold."""
 
 
-class FailedUnit(Record):
-    """A failed search, or with no objective a failed diagnosis."""
+class FailedTask(Record):
+    """A failed search or strategy, or with no objective a failed diagnosis."""
 
     fold: int
     objective: str | None
@@ -120,9 +153,9 @@ class DatasetSummary(Record):
     cells: tuple[CellScores, ...]
     not_applicable: dict[str, str]
     """The reason, by objective or metric."""
-    failures: tuple[FailedUnit, ...]
+    failures: tuple[FailedTask, ...]
     complete: bool
-    """False where the sweep stopped before every unit had been tried."""
+    """False where the sweep stopped before every task had been tried."""
     diagnoses: dict[int, Diagnosis]
     """By outer fold; -1 is the diagnosis on all rows, made for a verdict."""
     outcomes: tuple[Outcome, ...]

@@ -124,7 +124,9 @@ def _sources(entry: Any) -> list[Source]:
 
 def _named(entry: Any, key: str) -> str | Custom:
     if isinstance(entry, str):
-        if entry.partition(":")[0] in ("quantile", "pinball") or not {":", "."} & set(entry):
+        if entry.partition(":")[0] in ("quantile", "pinball", "tweedie", "tweedie_deviance") or not {":", "."} & set(
+            entry
+        ):
             return entry
         entry = {"name": entry.replace(":", ".").rpartition(".")[2], "function": entry}
     if not isinstance(entry, dict):

@@ -19,7 +19,8 @@ class Budget(Config):
 
     folds: Annotated[int, Field(ge=2, le=100)]
     trials: Annotated[int, Field(ge=1, le=100_000)]
-    max_rounds: PositiveInt
+    max_rounds: PositiveInt | None
+    """With None every fit runs until it stops improving."""
     inner_folds: Annotated[int, Field(ge=1, le=20)]
     """1 is a single hold-out."""
     max_rows: Annotated[int, Field(ge=30)] | None = None
@@ -27,6 +28,7 @@ class Budget(Config):
     """Use a source's own folds, however many, where no row cap bites."""
     share_trials: bool = True
     prune: bool = True
+    learner: str = "xgboost"
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import xgboost.core
 
 from runner.cli import main
-from runner.execute import tasks as units
+from runner.execute import tasks
 from runner.execute.pools import core_count
 
 if TYPE_CHECKING:
     from perf.bench import Bench
 
-_run_unit = units.run_unit
+_run_task = tasks.run_task
 
 
 class _Meter:
@@ -45,10 +45,10 @@ def _meter() -> _Meter:
     return meter
 
 
-def metered_unit(*arguments: Any) -> units.Result:
-    """`run_unit`, noting its CPU time and XGBoost's."""
+def metered_task(*arguments: Any) -> tasks.Result:
+    """`run_task`, noting its CPU time and XGBoost's."""
     before, start = _meter().seconds, time.thread_time()
-    result = _run_unit(*arguments)
+    result = _run_task(*arguments)
     with Path(f"{os.getpid()}.seconds").open("a") as file:
         file.write(f"{_meter().seconds - before} {time.thread_time() - start}\n")
     return result
@@ -64,14 +64,14 @@ def run(bench: "Bench") -> None:
         folder = Path(name)
         quick = ["--suite", "regression", "--offline", "--cache-dir", "none"]
         usage = run_python("-c", f"import {__name__} as limit; limit.metered_run()", *quick, folder=folder)
-        inside, in_units = np.vstack([np.loadtxt(path, ndmin=2) for path in folder.glob("*.seconds")]).sum(axis=0)
+        inside, in_tasks = np.vstack([np.loadtxt(path, ndmin=2) for path in folder.glob("*.seconds")]).sum(axis=0)
         row = {
             "seconds": usage.seconds,
             "gigabytes": usage.gigabytes,
             "cores_busy": usage.cpu_seconds / usage.seconds / core_count(None),
             "in_xgboost": inside / usage.cpu_seconds,
-            "rest_of_units": (in_units - inside) / usage.cpu_seconds,
-            "outside_units": 1 - in_units / usage.cpu_seconds,
+            "rest_of_tasks": (in_tasks - inside) / usage.cpu_seconds,
+            "outside_tasks": 1 - in_tasks / usage.cpu_seconds,
             "seconds_again": run_python("-m", "runner", *quick, folder=folder).seconds,
             "seconds_report": run_python("-m", "analysis", folder=folder).seconds,
         }
@@ -80,5 +80,5 @@ def run(bench: "Bench") -> None:
 
 def metered_run() -> None:
     """`python -m runner`, with the meter in each worker."""
-    units.run_unit = metered_unit  # type: ignore[assignment]
+    tasks.run_task = metered_task  # type: ignore[assignment]
     main("run")

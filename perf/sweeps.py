@@ -14,7 +14,7 @@ from configs.load import load_settings
 from perf import usual_script
 from perf.bench import Bench, loss_ratio, run_python
 from runner.plan.comparison import Comparison
-from runner.plan.question import pose
+from runner.plan.question import build_question
 from runner.tune.space import search_space
 
 TABLES = (
@@ -81,7 +81,7 @@ def _write_inputs(tables: list[Table], seed: int, folder: Path) -> tuple[Path, P
     suite.write_text(yaml.safe_dump(SUITE | {"seed": seed}))
     settings, described = load_settings(str(suite)), {}
     for whole in tables:
-        comparison = Comparison.plan(whole, pose(settings), settings.budget)
+        comparison = Comparison.plan(whole, build_question(settings), settings.budget)
         file = folder / f"{whole.name}.parquet"
         comparison.table.features.assign(__target__=comparison.table.target).to_parquet(file, index=False)
         folds = [

@@ -1,27 +1,18 @@
-"""What a comparison's results amount to: strategies, a verdict, and the summary that is stored."""
+"""What a comparison's results amount to: each fold's evidence, and the summary that is stored."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
 
 from analysis import store
 from benchmarks import weighted
+from benchmarks.baselines import best_constant
 from benchmarks.metrics import Metric
-from benchmarks.records import Diagnosis, Failure, SearchRecord
+from benchmarks.records import Candidate, Diagnosis, Failure, PlugInRecord, SearchRecord
 from benchmarks.splits import Fold
-from benchmarks.strategies import Evidence, score_strategies
-from benchmarks.summaries import (
-    ALL_ROWS,
-    CellName,
-    CellScores,
-    DatasetSummary,
-    FailedUnit,
-    FoldSize,
-    Synthetic,
-    Verdict,
-)
+from benchmarks.strategies import CONSTANT, PLUG_IN, UNTUNED, Evidence, score_strategies
+from benchmarks.summaries import ALL_ROWS, CellName, CellScores, DatasetSummary, FailedTask, FoldSize, Synthetic
 from runner.execute.tasks import Result
 from runner.plan.comparison import Comparison
-from runner.verdict import give_verdict
 
 
 class Findings:
@@ -30,40 +21,35 @@ class Findings:
     def __init__(self, comparison: Comparison, results: Mapping[str, Result]) -> None:
         self.comparison = comparison
         self._results = {
-            (unit.fold.number, unit.objective.name if unit.objective else None): results[unit.identity]
-            for unit in comparison.units()
-            if unit.identity in results
+            (task.fold.number, task.name): results[task.identity]
+            for task in comparison.tasks
+            if task.identity in results
         }
-        unfinished = {unit.fold.number for unit in comparison.units() if unit.identity not in results}
+        unfinished = {task.fold.number for task in comparison.tasks if task.identity not in results}
         self.whole_folds = [fold for fold in comparison.folds if fold.number not in unfinished]
+        self.tested_folds = [fold for fold in self.whole_folds if fold.number != ALL_ROWS]
         self.complete = not unfinished
         self.failures = tuple(
-            FailedUnit(fold=fold, objective=objective, reason=result.reason)
-            for (fold, objective), result in self._results.items()
+            FailedTask(fold=fold, objective=name, reason=result.reason)
+            for (fold, name), result in self._results.items()
             if isinstance(result, Failure)
         )
+        self.diagnoses = {fold: each for (fold, _), each in self._results.items() if isinstance(each, Diagnosis)}
+        self._evidence: dict[tuple[int, str], Evidence] = {}
 
     def searches(self, objective: str) -> dict[Fold, SearchRecord]:
-        """The objective's records, on the folds where every unit has been tried."""
+        """The objective's records, on the folds where every task has been tried."""
         results = {fold: self._results[fold.number, objective] for fold in self.whole_folds}
         return {fold: result for fold, result in results.items() if isinstance(result, SearchRecord)}
 
     def evidence(self, fold: Fold, metric: Metric) -> Evidence:
         """What the strategies may see on this fold."""
-        comparison, diagnosis = self.comparison, self._results[fold.number, None]
-        assert not isinstance(diagnosis, SearchRecord)
-        searches = {
-            objective.name: result
-            for objective in comparison.objectives
-            if not objective.reference
-            and isinstance(result := self._results.get((fold.number, objective.name)), SearchRecord | Failure)
-        }
-        tuned = [each.name for each in comparison.question.tuning_metrics]
-        shortlist = comparison.shortlists[fold.number] if comparison.shortlists else None
-        return Evidence(metric, searches, tuned, diagnosis, fold.actuals(comparison.table, fold.validation), shortlist)
+        if (key := (fold.number, metric.name)) not in self._evidence:
+            self._evidence[key] = self._gather(fold, metric)
+        return self._evidence[key]
 
     def summary(self) -> DatasetSummary:
-        """The record of the whole comparison."""
+        """The record of the whole comparison, without a verdict."""
         comparison = self.comparison
         table, metrics = comparison.table, comparison.question.business_metrics
         return DatasetSummary(
@@ -90,19 +76,44 @@ class Findings:
             not_applicable=dict(comparison.not_applicable),
             failures=self.failures,
             complete=self.complete,
-            diagnoses={fold: each for (fold, _), each in self._results.items() if isinstance(each, Diagnosis)},
+            diagnoses=self.diagnoses,
             outcomes=tuple(
                 outcome
-                for fold in self.whole_folds
-                if fold.number != ALL_ROWS
+                for fold in self.tested_folds
                 for metric in metrics
                 for outcome in score_strategies(
                     self.evidence(fold, metric), fold.number, fold.actuals(table, fold.test)
                 )
             ),
-            verdict=self._verdict(),
+            verdict=None,
             notes=table.notes,
             warnings=table.warnings,
+        )
+
+    def _gather(self, fold: Fold, metric: Metric) -> Evidence:
+        comparison, advice = self.comparison, self.comparison.question.advice
+        table, diagnosis = fold.learnt_from(comparison.table), self._results.get((fold.number, None))
+        assert diagnosis is None or isinstance(diagnosis, Diagnosis | Failure)
+        searches = {
+            objective.name: result
+            for objective in comparison.candidates[fold.number]
+            if not objective.reference
+            and isinstance(result := self._results.get((fold.number, objective.name)), SearchRecord | Failure)
+        }
+        plug_in = self._results.get((fold.number, PLUG_IN))
+        found: dict[str, object] = {
+            PLUG_IN: plug_in.points.get(metric.name) if isinstance(plug_in, PlugInRecord) else plug_in
+        }
+        if advice and metric.name == advice.metric.name:
+            found |= {CONSTANT: best_constant(table, fold, metric), UNTUNED: self._results.get((fold.number, UNTUNED))}
+        return Evidence(
+            metric,
+            searches,
+            tuning_metrics=[each.name for each in comparison.question.tuning_metrics],
+            training=fold.actuals(table, fold.train),
+            validation=fold.actuals(table, fold.validation),
+            diagnosis=diagnosis,
+            others={name: each for name, each in found.items() if isinstance(each, Candidate | Failure)},
         )
 
     def _scores(self, cell: CellName) -> dict[str, dict[int, float]]:
@@ -111,8 +122,13 @@ class Findings:
         for fold, search in self.searches(cell.objective).items():
             if fold.number == ALL_ROWS:
                 continue
-            actuals, prediction = fold.actuals(table, fold.test), search.cells[cell.tuning_metric].plain.test
+            actuals, winners = fold.actuals(table, fold.test), search.cells[cell.tuning_metric]
+            prediction = winners.plain.test
             scores = {metric.name: metric.score(actuals, prediction) for metric in metrics}
+            scores |= {store.ROUNDS: winners.plain.rounds, store.CAPPED: float(winners.plain.capped)}
+            for metric in metrics:
+                if metric.name == cell.tuning_metric:
+                    scores[store.recentred_key(metric.name)] = metric.score(actuals, winners.recentred.test)
             if any(metric.floored for metric in metrics):
                 scores[store.FLOORED_SHARE] = weighted.mean(prediction <= actuals.floor)
             if truth := table.truth:
@@ -121,10 +137,3 @@ class Findings:
             for name, score in scores.items():
                 by_name.setdefault(name, {})[fold.number] = score
         return by_name
-
-    def _verdict(self) -> Verdict | None:
-        comparison, advice = self.comparison, self.comparison.question.advice
-        if advice is None or not self.complete:
-            return None
-        evidence = {fold: self.evidence(fold, advice.metric) for fold in comparison.folds}
-        return give_verdict(comparison.table, evidence, advice.strategy, comparison.budget.seed)

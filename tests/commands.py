@@ -31,8 +31,8 @@ inner_folds: 2
 trials: 4
 max_rounds: 30
 """
-UNITS = 18
-"""Per fold: four searches and a diagnosis for the first table, three and one for the second."""
+TASKS = 22
+"""Per fold: four searches for the first table and three for the second; a diagnosis and plug_in for each."""
 
 
 def environment(folder, **more):
@@ -105,7 +105,7 @@ def finish(process, status=0):
     return output
 
 
-def units_run(output):
+def tasks_run(output):
     found = re.search(r"Ran (\d+) of", output)
     assert found or "Nothing was left to run" in output, output
     return int(found[1]) if found else 0

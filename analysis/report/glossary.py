@@ -73,8 +73,9 @@ def objective(name: str) -> str:
     >>> objective("quantile:0.9"), objective("pseudo_huber@log+linear")
     ('quantile loss at 0.9', 'pseudo-Huber with a log link on top of a linear model')
     """
-    loss, _, link = name.removesuffix("+linear").partition("@")
-    start = " on top of a linear model" if name.endswith("+linear") else ""
+    rest, _, kind = name.partition("+")
+    loss, _, link = rest.partition("@")
+    start = {"linear": " on top of a linear model", "network": " in a small neural network"}.get(kind, "")
     return _with_level(loss, _OBJECTIVES) + (f" with a {link} link" if link else "") + start
 
 

@@ -10,7 +10,7 @@ from analysis.report.folder import VERDICT_FILES, PageFolder
 from analysis.report.render import write_page
 from analysis.report.sections import answer
 from analysis.report.sections.claim import claim_section
-from analysis.report.sections.dataset import advice_table, dataset_page, each_dataset_section
+from analysis.report.sections.dataset import dataset_page, each_dataset_section
 from analysis.report.sections.diagnosis import diagnosis_page
 from analysis.report.sections.fits import fits_section
 from analysis.report.sections.gaps import gaps_section, method_section
@@ -20,6 +20,7 @@ from analysis.report.sections.truth import truth_section
 from analysis.report.sections.tuning import tuning_section
 from analysis.report.sections.when import when_section
 from analysis.report.tables import write_predictions, write_tables
+from analysis.report.verdict import sentences
 from analysis.results import Group, Results
 from benchmarks.records import Diagnosis
 from benchmarks.summaries import Verdict
@@ -66,10 +67,9 @@ def _on_one_table(results: Results, verdict: Verdict, tie: float) -> tuple[str, 
     (dataset,) = results.datasets
     return f"Which loss to train on for {dataset.name}", [
         Text(answer.scope(results), note=True),
-        Bullets(verdict.sentences, findings=True),
+        Bullets(sentences(dataset.summary, tie), findings=True),
         *(Text(f"Warning: {each}") for each in dataset.summary.warnings),
         Section("The table, its residuals and every strategy", dataset_page(dataset, ResidualPainter(), tie)),
-        Section("The advice's parameters", advice_table(verdict)),
         Section("Objective or tuning metric?", tuning_section(results.groups[0], tie)),
     ]
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from benchmarks import weighted
+from benchmarks.boosting import Trainer
 from benchmarks.datasets.table import Table
 from benchmarks.diagnosis.families import FAMILIES
 from benchmarks.diagnosis.likelihood import Fit, fit_family
@@ -17,14 +18,14 @@ _NORMAL_TAIL_WEIGHT = 3.449
 _DRAWS = 40_000
 
 
-def diagnose(table: Table, rows: np.ndarray, seed: int, threads: int = 1) -> Diagnosis:
+def diagnose(table: Table, rows: np.ndarray, trainer: Trainer) -> Diagnosis:
     """Diagnose the rows at these positions; no other row is read."""
-    sample, pilot_error_share = run_pilot(table, rows, seed, threads)
+    sample, pilot_error_share = run_pilot(table, rows, trainer)
     fits = [fit_family(family, sample) for family in FAMILIES if family.applies(sample)]
     best = max(fit.score for fit in fits)
     chosen = next(fit for fit in fits if fit.score >= best - TOLERANCE)
     rivals = [fit for fit in fits if fit.family.objective != chosen.family.objective]
-    rival = max(rivals, key=lambda fit: fit.score)
+    rival = max(rivals, key=lambda fit: fit.score, default=chosen)
     margin = chosen.score - rival.score
     # Clipped, or a single wild row would make the plainest lead look uncertain.
     leads = np.clip(chosen.held_out - rival.held_out, -5, 5)
@@ -39,7 +40,7 @@ def diagnose(table: Table, rows: np.ndarray, seed: int, threads: int = 1) -> Dia
         runner_up=rival.family.name,
         runner_up_objective=rival.family.objective,
         margin=margin,
-        clear=bool(margin > 2 * leads.std() / np.sqrt(len(leads))),
+        clear=bool(not rivals or margin > 2 * leads.std() / np.sqrt(len(leads))),
         log_likelihoods={fit.family.name: fit.score for fit in fits},
         skew=(q95 + q05 - 2 * q50) / ((q95 - q05) or spread),
         tail_weight=(q99 - q01) / ((q75 - q25) or spread) / _NORMAL_TAIL_WEIGHT,
@@ -47,7 +48,7 @@ def diagnose(table: Table, rows: np.ndarray, seed: int, threads: int = 1) -> Dia
         heteroscedasticity=quarters[-1].mean() / (quarters[0].mean() or spread),
         rows=len(residuals),
         pilot_error_share=pilot_error_share,
-        plots=_plots(sample, fits, seed),
+        plots=_plots(sample, fits, trainer.seed),
     )
 
 

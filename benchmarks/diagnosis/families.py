@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from benchmarks.diagnosis.sample import Sample
+from benchmarks.diagnosis.sample import Sample, has_many_zeros
 
 _LARGEST_MEAN_COUNT = 1_000
 _HALF_LOG_TAU = 0.5 * np.log(2 * np.pi)
@@ -58,7 +58,8 @@ class Continuous(Family):
     def cdf(self, y: np.ndarray, p: Parameters) -> np.ndarray: ...
 
     def applies(self, sample: Sample) -> bool:
-        return sample.lowest > 0 or not self.log_link
+        # Cut off at zero, a symmetric family fits a pile of zeros well. Its objective knows nothing of that cut.
+        return sample.lowest > 0 if self.log_link else not has_many_zeros(sample.y)
 
     def log_likelihood(self, sample: Sample, p: Parameters) -> np.ndarray:
         y = sample.y

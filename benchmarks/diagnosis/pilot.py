@@ -1,76 +1,60 @@
 """The pilot: out-of-fold predictions of each row's centre, then of its spread."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from benchmarks import weighted
-from benchmarks.boosting import Boosting, Matrices
-from benchmarks.datasets.encoding import Encoder
+from benchmarks.boosting import Trainer, cross_fit
 from benchmarks.datasets.table import Table
-from benchmarks.diagnosis.sample import Sample
-from benchmarks.metrics import Actuals, Metric, get_metric, prediction_floor
-from benchmarks.objectives import Objective, get_objective
+from benchmarks.diagnosis.sample import Sample, has_many_zeros
+from benchmarks.distribution import ErrorModel, HeldOutRows
+from benchmarks.encoding import Encoder
+from benchmarks.metrics import get_metric
+from benchmarks.objectives import get_objective
 from benchmarks.records import Params
 from benchmarks.splits import Splitter, cap_rows
 
 PILOT_ROWS = 8_000
 SAMPLE_ROWS = 4_000
 
-_CENTRE: Params = {"eta": 0.15, "max_depth": 4, "min_child_weight": 5, "subsample": 0.7, "delta": 3.0}
-_SPREAD: Params = {"eta": 0.15, "max_depth": 2, "min_child_weight": 20, "subsample": 0.7}
+_CENTRE: Params = {"learning_rate": 0.15, "max_leaves": 12, "min_child_weight": 5, "subsample": 0.7}
 
 
-def run_pilot(table: Table, rows: np.ndarray, seed: int, threads: int) -> tuple[Sample, float | None]:
+def run_pilot(table: Table, rows: np.ndarray, trainer: Trainer) -> tuple[Sample, float | None]:
     """The sample to diagnose and, for a synthetic table, the pilot's own share of the residuals."""
-    pilot = replace(cap_rows(table.take(rows), PILOT_ROWS, seed), monotone={})
-    objectives = [get_objective("pseudo_huber")]
-    if pilot.target.min() >= 0:
-        objectives.append(get_objective("poisson"))
+    pilot = replace(cap_rows(table.take(rows), PILOT_ROWS, trainer.seed), monotone={})
+    fold = Splitter(pilot, trainer.seed).all_rows(inner_folds=4)
+    encoder, actuals = Encoder(pilot, fold.train, trainer.seed), fold.actuals(pilot, fold.validation)
+    designs = [encoder.design(split) for split in fold.inner]
+    y, weights, share = actuals.y, actuals.weights, None
+
     # Every distribution gets the same centre, so that they differ in shape and not in the luck of a fit.
-    held_out, centre = _cross_fit(pilot, objectives, _CENTRE, get_metric("mae"), seed, threads)
-    pilot = pilot.take(held_out)
-    y, weights, share = pilot.target, pilot.weights, None
+    # Where many targets are zero a robust centre is zero too, and the mean is what the count families need.
+    objectives = {"pseudo_huber": get_objective("pseudo_huber").with_shape({"delta": 3.0})}
+    metric = get_metric("mae")
+    if pilot.target.min() >= 0:
+        objectives["poisson"] = get_objective("poisson")
+    if has_many_zeros(pilot.target):
+        metric = get_metric("poisson_deviance")
+        del objectives["pseudo_huber"]
+    fits = [cross_fit(designs, each, _CENTRE, partial(metric.score, actuals), trainer) for each in objectives.values()]
+    lowest = -np.inf
+    if pilot.target.min() >= 0:  # the families under a log link need a centre well above zero
+        lowest = min(0.01 * weighted.mean(y, weights), y[y > 0].min(initial=np.inf)) or actuals.floor
+    centre = np.mean([np.maximum(fit.held_out, lowest) for fit in fits], axis=0)
+
     if table.truth is not None:
-        share = (weighted.spread(centre - table.truth.mean[pilot.rows]) / weighted.spread(centre - y)) ** 2
+        true = table.truth.mean[pilot.rows[fold.validation]]
+        share = (weighted.spread(centre - true) / weighted.spread(centre - y)) ** 2
     if pilot.exposure is not None:  # the noise belongs to the totals, not to the rates
-        y, centre, weights = (y * pilot.exposure).round(9), centre * pilot.exposure, None
-
-    sizes = np.abs(y - centre)
-    typical = weighted.spread(sizes)
-    sizes = sizes.clip(0.01 * typical, max(np.quantile(sizes, 0.98), typical))
-    features = pilot.features.set_axis(map(str, range(pilot.features.shape[1])), axis=1).assign(centre=centre)
-    residuals = replace(pilot, features=features, target=sizes, weights=weights, times=None)
-    held_out, size = _cross_fit(
-        residuals, [get_objective("gamma")], _SPREAD, get_metric("gamma_deviance"), seed, threads
+        exposure = pilot.exposure[fold.validation]
+        y, centre, weights = (y * exposure).round(9), centre * exposure, None
+    held_out = HeldOutRows.of(pilot, fold, designs, trainer.seed)
+    errors = ErrorModel(
+        replace(held_out, actuals=replace(actuals, y=y, weights=weights), ordered=False), centre, trainer
     )
-
-    kept = np.random.default_rng(seed).permutation(len(held_out))[:SAMPLE_ROWS]
-    positions = held_out[kept]
-    spread = np.sqrt(np.pi / 2) * size[kept]
-    return Sample.build(y[positions], centre[positions], spread, weighted.take(weights, positions)), share
-
-
-def _cross_fit(
-    table: Table, objectives: list[Objective], params: Params, metric: Metric, seed: int, threads: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The held-out positions, and the objectives' mean prediction for them."""
-    fold = Splitter(table, seed).all_rows(inner_folds=4)
-    encoder = Encoder.fit(table.features, fold.train)
-    splits = [Matrices.build(table, encoder, split, seed, threads) for split in fold.inner]
-    floor = prediction_floor(table.target)
-    actuals = Actuals(table.target[fold.validation], weighted.take(table.weights, fold.validation), floor)
-    predictions = []
-    for objective in objectives:
-        own = {name: value for name, value in params.items() if name != "delta" or name in objective.shape_ranges}
-        models = [Boosting(split, objective, own) for split in splits]
-        path, scores = [], []
-        for rounds in (4, 8, 14, 22, 32, 44, 58, 75, 95, 120, 150):
-            path.append(np.concatenate([model.grow(rounds).predict_held_out() for model in models]))
-            scores.append(metric.score(actuals, path[-1]))
-            if len(scores) > 2 and min(scores[-2:]) > 0.998 * min(scores[:-2]):
-                break
-        predictions.append(path[int(np.argmin(scores))])
-    if table.target.min() >= 0:
-        predictions = [np.maximum(prediction, floor) for prediction in predictions]
-    return fold.validation, np.mean(predictions, axis=0)
+    kept = np.random.default_rng(trainer.seed).permutation(len(y))[:SAMPLE_ROWS]
+    spread = np.sqrt(np.pi / 2) * errors.spread[kept]
+    return Sample.build(y[kept], centre[kept], spread, weighted.take(weights, kept)), share

@@ -11,6 +11,11 @@ from benchmarks.weighted import Weights
 _COARSE_BELOW = 20
 
 
+def has_many_zeros(y: np.ndarray) -> bool:
+    """Whether a target that is never negative is exactly zero in over a tenth of its rows."""
+    return bool(y.min() == 0 and np.mean(y == 0) > 0.1)
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Targets, the pilot's out-of-fold centre and spread for each, and how the target was recorded."""

@@ -1,39 +1,18 @@
-"""What an objective is, and how it is put on the same footing as every other."""
+"""What an objective is, and how every one is scaled alike."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from benchmarks import weighted
 from benchmarks.domains import Domain
 from benchmarks.weighted import Weights
+from lossbench_predictor.scales import Link, Scaling
 
-_LARGEST_EXPONENT = 100.0
-
-
-class Link(StrEnum):
-    """The scale on which trees add up."""
-
-    IDENTITY = "identity"
-    LOG = "log"
-    LOG1P = "log1p"
-
-    def forward(self, values: Any) -> Any:
-        """From the target's scale to this one."""
-        if self is Link.IDENTITY:
-            return values
-        return np.log(values) if self is Link.LOG else np.log1p(values)
-
-    def inverse(self, raw: np.ndarray) -> np.ndarray:
-        """From this scale to the target's."""
-        if self is Link.IDENTITY:
-            return raw
-        raw = np.minimum(raw, _LARGEST_EXPONENT)
-        return np.exp(raw) if self is Link.LOG else np.expm1(raw)
+_LINK_DOMAINS = {Link.LOG: Domain.POSITIVE, Link.LOG1P: Domain.NON_NEGATIVE}
 
 
 @dataclass(frozen=True)
@@ -47,66 +26,91 @@ class Range:
 
 
 @dataclass(frozen=True)
-class Scaling:
-    """Maps XGBoost's margin to a prediction: `link.inverse(start + unit * margin)`, in float64."""
+class BuiltIn:
+    """A loss that boosting libraries have themselves."""
 
-    link: Link
-    start: float
-    unit: float
-
-    def raw(self, margin: np.ndarray) -> np.ndarray:
-        """The prediction on the link's scale."""
-        return self.start + self.unit * margin.astype(np.float64)
-
-    def predict(self, margin: np.ndarray) -> np.ndarray:
-        """The prediction on the target's scale."""
-        return self.link.inverse(self.raw(margin))
+    family: Literal["squared", "quantile", "tweedie", "pseudo_huber"]
+    parameter: float = 0.0
+    """The quantile's level, or Tweedie's power."""
 
 
 @dataclass(frozen=True)
 class Objective(ABC):
-    """A loss to train on. It owns its domain, link, derivatives and best constant.
+    """A loss on a link. A subclass gives the loss's formulas, which never see the link.
 
-    `raw` is a prediction on the link's scale. Shape parameters are fields, tuned within `shape_ranges`.
+    In them `raw` is a prediction on the link's scale, and `z` is `response(y)`. Shape parameters are fields, tuned
+    within `shape_ranges`.
     """
 
     name: str
-    domain: Domain = field(default=Domain.REAL, kw_only=True)
     link: Link = field(default=Link.IDENTITY, kw_only=True)
+    loss_domain: Domain = field(default=Domain.REAL, kw_only=True)
+    linear_start: bool = field(default=False, kw_only=True)
+    """Whether trees start from a small linear model in place of a constant."""
+    network: bool = field(default=False, kw_only=True)
+    """Whether a small neural network takes the place of the trees."""
 
+    links: ClassVar[tuple[Link, ...]] = tuple(Link)
+    """The links on which the loss is defined."""
     shape_ranges: ClassVar[Mapping[str, Range]] = {}
+    smooth: ClassVar[bool] = True
+    """Whether the gradient tells the size of an error, so that the loss is a good one for the centre."""
+    trains_built_in: ClassVar[bool] = False
+    """Whether the learner's `built_in` loss trains it in place of `derivatives`."""
+    drifts: ClassVar[bool] = False
+    """Whether boosting leaves the overall level off, so that `best_offset` must correct it."""
     reference: ClassVar[bool] = False
     """A reference objective is shown beside the others, and no strategy may choose it."""
 
     @abstractmethod
-    def derivatives(self, y: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+    def row_losses(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> np.ndarray:
+        """Per row, unweighted. `weights` serve only a loss whose scale follows the residuals."""
+
+    @abstractmethod
+    def derivatives(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
         """Per row, unweighted: the gradient, and a positive Hessian that keeps Newton's step bounded."""
 
     @abstractmethod
-    def best_constant(self, y: np.ndarray, weights: Weights) -> float:
-        """The raw constant with the least loss."""
+    def best_offset(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> float:
+        """The constant to add to `raw` for the least loss."""
+
+    @property
+    def built_in(self) -> BuiltIn | None:
+        """The learners' own name for this loss, if they have it."""
+        return None
+
+    @property
+    def domain(self) -> Domain:
+        """The targets that both the loss and the link allow."""
+        needed = _LINK_DOMAINS.get(self.link, self.loss_domain)
+        return needed if self.loss_domain in (Domain.REAL, needed) else Domain.POSITIVE
 
     @property
     def fingerprint(self) -> str:
         """All of the definition that can change a result."""
-        return self.name
+        return repr(self)
 
     @property
     def needs_recentring(self) -> bool:
         """Whether predictions are only usable once their bias is corrected for the tuning metric."""
-        return False
+        return self.link is Link.LOG
 
-    def native_params(self, constrained: bool) -> Mapping[str, Any]:
-        """The parameters of XGBoost's own objective, where that trains in place of `derivatives`."""
-        return {}
+    def response(self, y: np.ndarray) -> np.ndarray:
+        """The target as the loss sees it."""
+        return self.link.forward(y)
 
     def row_weights(self, y: np.ndarray, weights: Weights) -> Weights:
         """The weight of each training row."""
         return weights
 
-    def unit(self, y: np.ndarray, start: float, weights: Weights) -> float:
-        """The size of a raw residual that XGBoost should see as 1."""
-        return weighted.spread(self.link.forward(y) - start, weights)
+    def unit(self, z: np.ndarray, start: float, weights: Weights) -> float:
+        """The size of a raw residual that the learner should see as 1."""
+        return weighted.spread(z - start, weights)
+
+    def loss(self, y: np.ndarray, prediction: np.ndarray) -> np.ndarray:
+        """Each row's loss, for a prediction on the target's scale."""
+        weights = self.row_weights(y, None)
+        return weighted.product(weights, self.row_losses(self.response(y), self.link.forward(prediction), weights))
 
     def with_shape(self, params: Mapping[str, float]) -> Self:
         """This objective with the shape parameters found in `params`."""
@@ -118,9 +122,9 @@ class Objective(ABC):
         weights = None if weights is None else np.asarray(weights, dtype=np.float64)
         if objection := self.domain.objection(self.name, y):
             raise ValueError(f"{objection}; choose another objective.")
-        weights = self.row_weights(y, weights)
-        start = self.best_constant(y, weights)
-        return BoundObjective(self, y, weights, Scaling(self.link, start, self.unit(y, start, weights)))
+        z, weights = self.response(y), self.row_weights(y, weights)
+        start = self.best_offset(z, np.zeros(len(z)), weights)
+        return BoundObjective(self, z, weights, Scaling(self.link, start, self.unit(z, start, weights)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,16 +136,21 @@ class BoundObjective:
     """
 
     objective: Objective
-    y: np.ndarray
+    z: np.ndarray
     weights: Weights
     scaling: Scaling
 
     def __call__(self, margin: np.ndarray, dtrain: object = None) -> tuple[np.ndarray, np.ndarray]:
-        """Gradient and Hessian for XGBoost."""
-        gradient, hessian = self.objective.derivatives(self.y, self.scaling.raw(margin), self.weights)
+        """Gradient and Hessian with respect to the margin."""
+        gradient, hessian = self.objective.derivatives(self.z, self.scaling.raw(margin), self.weights)
         gradient, hessian = weighted.product(self.weights, gradient), weighted.product(self.weights, hessian)
         scale = 1 / weighted.mean(hessian)
         return (gradient * (scale / self.scaling.unit)).astype(np.float32), (hessian * scale).astype(np.float32)
+
+    def levelled(self, margin: np.ndarray) -> Scaling:
+        """The scaling whose start suits these training margins best."""
+        offset = self.objective.best_offset(self.z, self.scaling.raw(margin), self.weights)
+        return replace(self.scaling, start=self.scaling.start + offset)
 
     def predict(self, margin: np.ndarray) -> np.ndarray:
         """Predictions, from what `Booster.predict(..., output_margin=True)` returns."""

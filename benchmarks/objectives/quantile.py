@@ -1,41 +1,46 @@
 """Piecewise linear losses: absolute error, its relative form, and pinball loss."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
 from benchmarks import weighted
-from benchmarks.objectives.base import Objective
+from benchmarks.objectives.base import BuiltIn, Objective
 from benchmarks.weighted import Weights
 
 
 @dataclass(frozen=True)
 class Quantile(Objective):
-    """level * (y - raw) below the target, (1 - level) * (raw - y) above it.
+    """level * (z - raw) below the target, (1 - level) * (raw - z) above it (Koenker and Bassett 1978).
 
-    XGBoost's own objective trains it, so that `matched` is what a user would really get. That one rewrites
+    The learner's own objective trains it, so that `matched` is what a user would really get. That one rewrites
     leaves after growing them, which breaks monotone constraints; under those the derivatives here take over.
     The gradient is exact. The true Hessian is zero, and the stand-in gives steps the residuals' size.
     """
 
     level: float = 0.5
+    smooth: ClassVar[bool] = False
+    trains_built_in: ClassVar[bool] = True
 
-    def native_params(self, constrained: bool) -> Mapping[str, Any]:
-        if constrained:
-            return {}
-        if self.level == 0.5:
-            return {"objective": "reg:absoluteerror", "base_score": 0.0}
-        return {"objective": "reg:quantileerror", "quantile_alpha": self.level, "base_score": 0.0}
+    @property
+    def built_in(self) -> BuiltIn:
+        return BuiltIn("quantile", self.level)
 
-    def derivatives(self, y: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
-        residuals = raw - y
+    @property
+    def needs_recentring(self) -> bool:
+        return False  # a link maps a quantile to the same quantile
+
+    def row_losses(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> np.ndarray:
+        return np.maximum(self.level * (z - raw), (1 - self.level) * (raw - z))
+
+    def derivatives(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+        residuals = raw - z
         slope = np.where(residuals > 0, 1 - self.level, self.level)
         return slope * np.sign(residuals), slope / (np.abs(residuals) + 0.2 * weighted.spread(residuals, weights))
 
-    def best_constant(self, y: np.ndarray, weights: Weights) -> float:
-        return weighted.quantile(y, self.level, weights)
+    def best_offset(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> float:
+        return weighted.quantile(z - raw, self.level, weights)
 
 
 @dataclass(frozen=True)

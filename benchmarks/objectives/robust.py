@@ -10,13 +10,14 @@ the size of the signal and ends at the size of the noise, so a nearly noiseless 
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from benchmarks import weighted
-from benchmarks.objectives.base import Objective, Range
+from benchmarks.objectives.base import BuiltIn, Objective, Range
 from benchmarks.weighted import Weights
+from lossbench_predictor.scales import Link
 
 _CONSTANT_STEPS = 25
 
@@ -32,17 +33,27 @@ class Reweighted(Objective):
     def influence(self, size: np.ndarray) -> np.ndarray:
         """w, for residuals in units of the threshold."""
 
-    def derivatives(self, y: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
-        residuals = raw - y
+    @abstractmethod
+    def penalty(self, size: np.ndarray) -> np.ndarray:
+        """The loss over d^2, for residuals in units of the threshold d."""
+
+    def row_losses(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> np.ndarray:
+        threshold = self.delta * weighted.spread(raw - z, weights)
+        return threshold**2 * self.penalty((raw - z) / threshold)
+
+    def derivatives(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+        residuals = raw - z
         influence = self.influence(residuals / (self.delta * weighted.spread(residuals, weights)))
         return influence * residuals, influence
 
-    def best_constant(self, y: np.ndarray, weights: Weights) -> float:
-        constant = weighted.quantile(y, 0.5, weights)
+    def best_offset(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> float:
+        offset = weighted.quantile(z - raw, 0.5, weights)
         for _ in range(_CONSTANT_STEPS):
-            gradient, hessian = self.derivatives(y, np.full(len(y), constant), weights)
-            constant -= weighted.mean(gradient, weights) / weighted.mean(hessian, weights)
-        return constant
+            gradient, hessian = self.derivatives(z, raw + offset, weights)
+            offset -= (step := weighted.mean(gradient, weights) / weighted.mean(hessian, weights))
+            if abs(step) <= 1e-7 * weighted.mean(np.abs(gradient), weights):
+                break
+        return offset
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,9 @@ class PseudoHuber(Reweighted):
 
     def influence(self, size: np.ndarray) -> np.ndarray:
         return 1 / np.sqrt(1 + size * size)
+
+    def penalty(self, size: np.ndarray) -> np.ndarray:
+        return np.sqrt(1 + size * size) - 1
 
 
 @dataclass(frozen=True)
@@ -61,6 +75,9 @@ class Huber(Reweighted):
 
     def influence(self, size: np.ndarray) -> np.ndarray:
         return 1 / np.maximum(np.abs(size), 1)
+
+    def penalty(self, size: np.ndarray) -> np.ndarray:
+        return np.where(np.abs(size) < 1, size * size / 2, np.abs(size) - 0.5)
 
 
 @dataclass(frozen=True)
@@ -73,21 +90,31 @@ class StudentT(Reweighted):
     def influence(self, size: np.ndarray) -> np.ndarray:
         return 1 / (1 + size * size)
 
+    def penalty(self, size: np.ndarray) -> np.ndarray:
+        return np.log1p(size * size) / 2
+
 
 @dataclass(frozen=True)
 class StockPseudoHuber(Objective):
     """XGBoost's `reg:pseudohubererror` at slope 1 on the raw target: what a reader would try first."""
 
+    links: ClassVar[tuple[Link, ...]] = (Link.IDENTITY,)
+    trains_built_in: ClassVar[bool] = True
     reference: ClassVar[bool] = True
 
-    def native_params(self, constrained: bool) -> Mapping[str, Any]:
-        return {"objective": "reg:pseudohubererror", "huber_slope": 1.0}
+    @property
+    def built_in(self) -> BuiltIn:
+        return BuiltIn("pseudo_huber")
 
-    def derivatives(self, y: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
-        raise NotImplementedError("XGBoost computes these itself: train with `native_params`.")
+    def row_losses(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> np.ndarray:
+        return np.sqrt(1 + (raw - z) ** 2) - 1
 
-    def best_constant(self, y: np.ndarray, weights: Weights) -> float:
+    def derivatives(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+        root = np.sqrt(1 + (raw - z) ** 2)
+        return (raw - z) / root, root**-3
+
+    def best_offset(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> float:
         return 0.0
 
-    def unit(self, y: np.ndarray, start: float, weights: Weights) -> float:
+    def unit(self, z: np.ndarray, start: float, weights: Weights) -> float:
         return 1.0

@@ -1,24 +1,30 @@
-"""Squared error, on the target or on its logarithm."""
+"""Squared error."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from benchmarks import weighted
-from benchmarks.objectives.base import Link, Objective
+from benchmarks.objectives.base import BuiltIn, Objective
 from benchmarks.weighted import Weights
 
 
 @dataclass(frozen=True)
 class SquaredError(Objective):
-    """(raw - link(y))^2 / 2."""
+    """(raw - z)^2 / 2."""
 
-    def derivatives(self, y: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
-        return raw - self.link.forward(y), np.ones(len(y))
-
-    def best_constant(self, y: np.ndarray, weights: Weights) -> float:
-        return weighted.mean(self.link.forward(y), weights)
+    trains_built_in: ClassVar[bool] = True
 
     @property
-    def needs_recentring(self) -> bool:
-        return self.link is Link.LOG
+    def built_in(self) -> BuiltIn:
+        return BuiltIn("squared")
+
+    def row_losses(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> np.ndarray:
+        return (raw - z) ** 2 / 2
+
+    def derivatives(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+        return raw - z, np.ones(len(z))
+
+    def best_offset(self, z: np.ndarray, raw: np.ndarray, weights: Weights) -> float:
+        return weighted.mean(z - raw, weights)

@@ -1,5 +1,6 @@
 """`lossbench diagnose`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -10,27 +11,19 @@ from analysis.report.folder import PageFolder
 from runner.cli import options
 
 
-def diagnose(
-    data: Annotated[Path, Option(metavar="FILE", help="Your table: CSV, TSV, Parquet or Excel.")],
-    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
-    out: Annotated[Path | None, Option(metavar="DIR", help="Default: reports/<file stem>-diagnosis.")] = None,
-    time_column: options.TimeColumn = None,
-    group_column: options.GroupColumn = None,
-    weight_column: options.WeightColumn = None,
-    exposure_column: options.ExposureColumn = None,
-    drop: options.Drop = None,
-    categorical: options.Categorical = None,
-    na_values: options.NaValues = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    date_order: options.DateOrder = None,
-    sheet: options.Sheet = None,
-) -> None:
+@dataclass(frozen=True, kw_only=True)
+class DiagnoseFlags(options.TableFlags):
+    data: Annotated[Path, Option(metavar="FILE", help="Your table: CSV, TSV, Parquet or Excel.")]
+    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")]
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: reports/<file stem>-diagnosis.")] = None
+
+
+@options.command
+def diagnose(flags: DiagnoseFlags) -> None:
     """Fit a pilot to one table, and say which objective its residuals call for."""
-    table = options.file_source(locals()).read(Path())
-    folder = PageFolder.for_diagnosis(out or terminal.report_folder(f"{table.name}-diagnosis"))
-    folder.check([data])
+    table = flags.file_source(flags.data, flags.target).read(Path())
+    folder = PageFolder.for_diagnosis(flags.out or terminal.report_folder(f"{table.name}-diagnosis"))
+    folder.check([flags.data])
     options.describe(table)
 
     import numpy as np
@@ -38,8 +31,9 @@ def diagnose(
     from analysis.report.pages import write_diagnosis
     from analysis.report.sections.diagnosis import diagnosis_sentences
     from benchmarks import diagnosis
+    from benchmarks.boosting import Trainer
 
-    found = diagnosis.diagnose(table, np.arange(len(table)), seed=0)
+    found = diagnosis.diagnose(table, np.arange(len(table)), Trainer())
     console = terminal.console()
     console.print("\n".join(diagnosis_sentences(found)), soft_wrap=True)
     page = write_diagnosis(table.name, found, folder)

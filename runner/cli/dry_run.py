@@ -12,10 +12,10 @@ def print_plan(plan: Plan, experiment: str, cores: int) -> None:
     """Show the plan. Nothing is written."""
     console, budget = terminal.console(), plan.settings.budget
     table = Table("dataset", "rows", "features", "folds", "cells", "does not apply", box=None)
-    cells = units = 0
+    cells = tasks = 0
     for comparison in plan.comparisons:
         count = len(comparison.objectives) * len(comparison.question.tuning_metrics)
-        cells, units = cells + count, units + len(comparison.units())
+        cells, tasks = cells + count, tasks + len(comparison.tasks)
         sizes = (
             len(comparison.table),
             comparison.table.features.shape[1],
@@ -26,15 +26,16 @@ def print_plan(plan: Plan, experiment: str, cores: int) -> None:
         )
     console.print(table)
     for label, names in {
-        "Objectives": [each.name for comparison in plan.comparisons for each in comparison.objectives],
+        "Objectives": [each.name for c in plan.comparisons for fold in c.candidates.values() for each in fold],
         "Tuning metrics": [each.name for comparison in plan.comparisons for each in comparison.question.tuning_metrics],
         "Missing": list(plan.missing),
     }.items():
         if names:
             console.print(f"{label}: {', '.join(dict.fromkeys(names))}")
+    rounds = f"of up to {budget.max_rounds:,} rounds" if budget.max_rounds else "that run until they stop improving"
     console.print(
-        f"Experiment {experiment}: {cells:,} cells from {units:,} units, "
-        f"{budget.trials} trials a search of up to {budget.max_rounds:,} rounds."
+        f"Experiment {experiment}: {cells:,} cells from {tasks:,} tasks. "
+        f"Each search has {budget.trials} trials {rounds}."
     )
     needed = duration(estimate_seconds(plan.comparisons, cores))
     console.print(f"Estimated time from a fresh start: about {needed} on {cores} cores.")

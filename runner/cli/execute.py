@@ -8,73 +8,73 @@ from analysis.command import report
 from analysis.terminal import FAILED, INTERRUPTED, say
 from benchmarks.datasets.openml.client import OpenMLClient
 from benchmarks.datasets.source import LoadContext
-from lossbench_predictor.schema import Schema
 from runner.cli import options
 from runner.cli.dry_run import print_plan
 from runner.cli.progress import Progress
 from runner.cli.request import Request
 from runner.execute.pools import Pool, ProcessPool, core_count, share_cores
+from runner.model import export
+from runner.model.refit import refit
 from runner.plan.comparison import Comparison
 from runner.plan.suite import Plan, plan_suite
 
 _RESUME = "Finished work is kept: run the same command to resume."
 
 
-def carry_out(request: Request) -> int:
+def execute(request: Request) -> int:
     """Run the request, and return the exit status."""
+    flags = request.flags
     try:
-        if request.export:
-            from runner.model.export import check_destination
-
-            check_destination(request.export, request.overwrite)
-        plan, schema = _plan(request)
-        if not plan.comparisons or (plan.missing and request.require_all):
+        if flags.export:
+            export.check_destination(flags.export, flags.overwrite)
+        plan = _plan(request)
+        if not plan.comparisons or (plan.missing and flags.require_all):
             say("Error: required datasets are missing. Check the network or --openml-server, and run again.", "red")
             return FAILED
-        units = sum(len(comparison.units()) for comparison in plan.comparisons)
+        tasks = sum(len(comparison.tasks) for comparison in plan.comparisons)
         largest = max(comparison.table.features.memory_usage().sum() for comparison in plan.comparisons)
-        workers, threads = share_cores(core_count(request.jobs), units, largest)
-        if request.dry_run:
+        workers, threads = share_cores(core_count(flags.jobs), tasks, largest)
+        if flags.dry_run:
             print_plan(plan, request.experiment, workers * threads)
             return 0
-        return _sweep(request, plan, schema, _pool(request, workers, threads))
+        return _sweep(request, plan, _pool(flags.scheduler, workers, threads))
     except KeyboardInterrupt:
         say(f"Interrupted. {_RESUME}")
         return INTERRUPTED
 
 
-def _plan(request: Request) -> tuple[Plan, Schema | None]:
-    settings = request.settings
+def _plan(request: Request) -> Plan:
+    settings, flags, budget = request.settings, request.flags, request.settings.budget
     if request.own_table:
         table = request.own_table.read(Path())
         options.describe(table)
-        return Plan(settings, (Comparison.plan(table, request.question, settings.budget),), {}), table.schema
-    with OpenMLClient(request.openml_server, request.cache_dir, request.offline) as client:
-        budget = settings.budget
+        return Plan(settings, (Comparison.plan(table, request.question, budget),), {})
+    with OpenMLClient(flags.openml_server, request.cache_dir, flags.offline) as client:
         context = LoadContext(client, settings.folder, budget.folds, budget.seed, budget.max_rows, budget.source_folds)
         say(f"Loading the datasets of {settings.name}.")
-        plan = plan_suite(settings, request.question, context, request.datasets, options.warn)
+        plan = plan_suite(settings, request.question, context, options.names(flags.datasets), options.warn)
     by_reason = defaultdict(list)
     for name, reason in plan.missing.items():
         by_reason[reason].append(name)
     for reason, names in by_reason.items():
         which = ", ".join(names) if len(names) <= 5 else f"{len(names)} datasets"
-        if request.offline and not request.require_all:
+        if flags.offline and not flags.require_all:
             say(f"Left out: {which}. {reason}")
         else:
             say(f"Warning: {reason} Missing: {which}.", "yellow")
-    return plan, None
+    return plan
 
 
-def _pool(request: Request, workers: int, threads: int) -> Pool:
-    if not request.scheduler:
+def _pool(scheduler: str | None, workers: int, threads: int) -> Pool:
+    if not scheduler:
         return ProcessPool(workers, threads)
     from runner.execute.cluster import ClusterPool
 
-    return ClusterPool(request.scheduler)
+    return ClusterPool(scheduler)
 
 
-def _sweep(request: Request, plan: Plan, schema: Schema | None, pool: Pool) -> int:
+def _sweep(request: Request, plan: Plan, pool: Pool) -> int:
+    folder, cores = request.flags.export, core_count(request.flags.jobs)
     with ExitStack() as stack:
         stack.enter_context(closing(pool))
         # Imported once the workers are starting, since MLflow takes seconds to load.
@@ -85,22 +85,17 @@ def _sweep(request: Request, plan: Plan, schema: Schema | None, pool: Pool) -> i
             session(request.tracking_uri, request.experiment, plan.manifest, request.cache_dir, say)
         )
         with closing(Progress()) as progress, closing(pool):
-            sweep = Sweep(ledger, spool, pool, progress, request.deadline)
+            sweep = Sweep(ledger, spool, pool, progress, cores, request.deadline)
             complete = sweep.run(plan.comparisons)
         if sweep.summaries:
             report(request.tracking_uri, request.experiment, request.out)
         comparison = plan.comparisons[0]
         summary = sweep.summaries.get(comparison.table.name)
-        if request.export and request.own_table and schema and summary and summary.verdict:
-            from runner.model.export import export
-            from runner.model.refit import refit
-
-            verdict, cores = summary.verdict, core_count(request.jobs)
-            model = refit(comparison, verdict.members, verdict.params, schema, cores, request.own_table.exposure_column)
-            export(model, request.export, request.overwrite)
-            uri = ledger.log_model(comparison, request.export)
-            say(f"Model: {request.export} (also logged as {uri})")
-        elif request.export:
+        if folder and summary and summary.verdict:
+            with export.packaged(sweep.model or refit(comparison, summary.verdict, cores)) as package:
+                export.install(package, folder)
+                say(f"Model: {folder} (also logged as {ledger.log_model(comparison, package)})")
+        elif folder:
             say("No model was exported, as there is no verdict yet.", "yellow")
     if not complete:
         say(f"Stopped at the time limit. {_RESUME}")

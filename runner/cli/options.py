@@ -1,8 +1,11 @@
-"""Flags that several commands share."""
+"""Flags that several commands share, and how a command gets its flags as one object."""
 
+import inspect
 import re
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 from typer import Option
 
@@ -15,21 +18,61 @@ if TYPE_CHECKING:
 
 Text = str | None
 
-TimeColumn = Annotated[Text, Option(metavar="C", help="Train on the past and test on the future.")]
-GroupColumn = Annotated[Text, Option(metavar="C", help="Keep each group on one side of every split.")]
-WeightColumn = Annotated[Text, Option(metavar="C", help="Weigh rows in every objective and metric.")]
-ExposureColumn = Annotated[Text, Option(metavar="C", help="Model the target per unit of this exposure.")]
-Drop = Annotated[Text, Option(metavar="A,B", help="Columns to leave out.")]
-Categorical = Annotated[Text, Option(metavar="A,B", help="Columns to read as categories.")]
-NaValues = Annotated[Text, Option(metavar="A,B", help="More markers of a missing value, such as -200.")]
-Encoding = Annotated[Text, Option(metavar="NAME", help="The file's text encoding, such as cp1252.")]
-Separator = Annotated[Text, Option(metavar="CHAR", help="The character between fields.")]
-Decimal = Annotated[Text, Option(metavar=".|,", help="The decimal mark.")]
-DateOrder = Annotated[Text, Option(metavar="dmy|mdy", help="Whether 01/02 is day first or month first.")]
-Sheet = Annotated[Text, Option(metavar="NAME", help="The sheet of a workbook.")]
-
 _LISTS = ("drop", "categorical", "na_values")
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+
+
+def command(function: Callable[[Any], None]) -> Callable[..., None]:
+    """A Typer command whose options are the fields of the dataclass that `function` takes, its own fields first."""
+    flags_class = get_type_hints(function)["flags"]
+    depth = {name: n for n, each in enumerate(flags_class.__mro__) for name in vars(each).get("__annotations__", ())}
+    parameters = sorted(inspect.signature(flags_class).parameters.values(), key=lambda each: depth[each.name])
+
+    def run(**values: Any) -> None:
+        function(flags_class(**values))
+
+    run.__name__, run.__doc__ = function.__name__, function.__doc__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormatFlags:
+    """How a file is written."""
+
+    encoding: Annotated[Text, Option(metavar="NAME", help="The file's text encoding, such as cp1252.")] = None
+    separator: Annotated[Text, Option(metavar="CHAR", help="The character between fields.")] = None
+    decimal: Annotated[Text, Option(metavar=".|,", help="The decimal mark.")] = None
+    date_order: Annotated[Text, Option(metavar="dmy|mdy", help="Whether 01/02 is day first or month first.")] = None
+    sheet: Annotated[Text, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+
+    def about_file(self) -> dict[str, Any]:
+        """Those of the flags that describe the file, where given."""
+        given = {each.name: getattr(self, each.name, None) for each in fields(TableFlags)}
+        return {key: names(value) if key in _LISTS else value for key, value in given.items() if value is not None}
+
+    def file_source(self, file: Path, target: Text, **more: Any) -> "FileSource":
+        """The table that these flags describe."""
+        from benchmarks.datasets.files.source import FileSource
+        from configs.load import checked
+
+        if not target:
+            raise InputError("--data needs --target, the column to predict.")
+        return checked(FileSource, {"file": file, "target": target, **self.about_file(), **more}, "the flags")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableFlags(FormatFlags):
+    """What a file's columns are for."""
+
+    time_column: Annotated[Text, Option(metavar="C", help="Train on the past and test on the future.")] = None
+    group_column: Annotated[Text, Option(metavar="C", help="Keep each group on one side of every split.")] = None
+    weight_column: Annotated[Text, Option(metavar="C", help="Weigh rows in every objective and metric.")] = None
+    exposure_column: Annotated[Text, Option(metavar="C", help="Model the target per unit of this exposure.")] = None
+    drop: Annotated[Text, Option(metavar="A,B", help="Columns to leave out.")] = None
+    categorical: Annotated[Text, Option(metavar="A,B", help="Columns to read as categories.")] = None
+    na_values: Annotated[Text, Option(metavar="A,B", help="More markers of a missing value, such as -200.")] = None
 
 
 def names(text: Text) -> list[str]:
@@ -48,24 +91,6 @@ def seconds(text: str) -> float:
     if not total or not re.fullmatch(f"({part})+", spelt):
         raise InputError(f"--time-limit {text} is not a duration; write it as 90s, 30m or 2h.")
     return total
-
-
-def file_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a command's flags that describe the file, where given."""
-    from benchmarks.datasets.files.source import FileSource
-
-    given = {key: flags[key] for key in FileSource.model_fields if flags.get(key) is not None}
-    return given | {key: names(given[key]) for key in _LISTS if key in given}
-
-
-def file_source(flags: Mapping[str, Any]) -> "FileSource":
-    """The table that --data and its companion flags describe."""
-    from benchmarks.datasets.files.source import FileSource
-    from configs.load import checked
-
-    if not flags["target"]:
-        raise InputError("--data needs --target, the column to predict.")
-    return checked(FileSource, {"file": flags["data"], **file_flags(flags)}, "the flags")
 
 
 def describe(table: "Table", most: int = 60) -> None:

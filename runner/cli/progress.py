@@ -7,7 +7,7 @@ from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
 from analysis import terminal
-from runner.execute.tasks import Unit
+from runner.execute.tasks import Task
 from runner.plan.comparison import Comparison
 from runner.plan.effort import effort
 
@@ -30,7 +30,7 @@ def duration(seconds: float) -> str:
 
 
 class Progress:
-    """A sweep's watcher. The time left assumes that the pace so far holds, with units weighed by size."""
+    """A sweep's watcher. The time left assumes that the pace so far holds, with tasks weighed by size."""
 
     def __init__(self) -> None:
         console = terminal.console(stderr=True)
@@ -38,22 +38,22 @@ class Progress:
         self._bar = Bar(BarColumn(), text, console=console, transient=True, refresh_per_second=2)
         self._task = self._bar.add_task("Starting")
         self._live = console.is_terminal
-        self._units = self._units_done = 0
+        self._tasks = self._tasks_done = 0
         self._work = self._work_done = 0.0
         self._start = self._last_line = time.monotonic()
         if self._live:
             self._bar.start()
 
-    def planned(self, comparison: Comparison, units: Sequence[Unit]) -> None:
-        self._units += len(units)
-        self._work += sum(effort(unit, comparison.table) for unit in units)
+    def planned(self, comparison: Comparison, tasks: Sequence[Task]) -> None:
+        self._tasks += len(tasks)
+        self._work += sum(effort(task, comparison.table) for task in tasks)
 
-    def ran(self, comparison: Comparison, unit: Unit) -> None:
+    def ran(self, comparison: Comparison, task: Task) -> None:
         now = time.monotonic()
-        self._units_done += 1
-        self._work_done += effort(unit, comparison.table)
+        self._tasks_done += 1
+        self._work_done += effort(task, comparison.table)
         left = (now - self._start) * max(self._work / self._work_done - 1, 0)
-        line = f"{self._units_done:,} of {self._units:,} units, about {duration(left)} left ({comparison.table.name})"
+        line = f"{self._tasks_done:,} of {self._tasks:,} tasks, about {duration(left)} left ({comparison.table.name})"
         self._bar.update(self._task, description=line, total=self._work, completed=self._work_done)
         if not self._live and now - self._last_line > _SECONDS_BETWEEN_LINES:
             self._last_line = now
@@ -66,5 +66,5 @@ class Progress:
         """Take the bar away, and say what was done."""
         if self._live:
             self._bar.stop()
-        ran = f"Ran {self._units_done:,} of {self._units:,} units in {duration(time.monotonic() - self._start)}."
-        self.say(ran if self._units else "Nothing was left to run.")
+        ran = f"Ran {self._tasks_done:,} of {self._tasks:,} tasks in {duration(time.monotonic() - self._start)}."
+        self.say(ran if self._tasks else "Nothing was left to run.")

@@ -2,105 +2,106 @@
 
 import math
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from platformdirs import user_cache_path
 
 from analysis import store, terminal
 from analysis.report.folder import PageFolder
 from benchmarks.datasets.files.source import FileSource
-from benchmarks.errors import InputError, unknown_name
+from benchmarks.errors import InputError
+from benchmarks.learners import installed
+from benchmarks.strategies import ADVICE
 from configs.load import load_settings
 from configs.models import Custom, Settings
 from runner.cli import options
-from runner.plan.question import ADVICE_STRATEGIES, Question, pose
+from runner.cli.run import RunFlags
+from runner.plan.question import Question, build_question
+
+_OVERRIDES = ("trials", "folds", "max_rows", "max_rounds", "learner", "seed", "under_cost", "over_cost")
+_FOR_OWN_TABLE = ("target", "strategy", "quantiles", "monotone", "export")
 
 
 @dataclass(frozen=True)
 class Request:
-    """What to run, where, and where the results go."""
+    """What to run, and where the results go."""
 
+    flags: RunFlags
     settings: Settings
     question: Question
-    datasets: list[str]
     own_table: FileSource | None
-    jobs: int | None
-    scheduler: str | None
     deadline: float
-    dry_run: bool
     tracking_uri: str
     experiment: str
     out: Path
-    openml_server: str | None
-    offline: bool
-    require_all: bool
     cache_dir: Path
-    export: Path | None
-    overwrite: bool
 
     @classmethod
-    def of(cls, flags: Mapping[str, Any]) -> Self:
+    def of(cls, flags: RunFlags) -> Self:
         """Raises InputError for flags that make no sense together."""
         _check_combinations(flags)
-        overrides = {key: flags[key] for key in ("trials", "folds", "max_rows", "seed", "under_cost", "over_cost")}
-        stem = flags["data"].stem if flags["data"] else None
-        settings = _with_business_metric(load_settings(flags["suite"], flags["preset"], overrides, stem), flags)
-        own_table = None
-        if flags["data"]:
-            own_table = options.file_source({**flags, "monotone": settings.suite.monotone})
-            if not settings.suite.business_metrics and not settings.suite.tuning_metrics:
+        overrides = {key: getattr(flags, key) for key in _OVERRIDES}
+        stem = flags.data.stem if flags.data else None
+        settings = _with_business_metric(load_settings(flags.suite, flags.preset, overrides, stem), flags)
+        installed(settings.budget.learner)
+        suite, own_table = settings.suite, None
+        if flags.data:
+            own_table = flags.file_source(flags.data, flags.target, monotone=suite.monotone | _monotone(flags))
+            if not suite.business_metrics and not suite.tuning_metrics:
                 terminal.say(
                     "The business metric is rmse; --business-metric or --under-cost and --over-cost change it."
                 )
-        elif settings.suite.monotone:
+        elif suite.monotone:
             raise InputError("`monotone` at the top of a suite is for --data; put it in a `file:` dataset instead.")
-        strategy = (flags["strategy"] or ADVICE_STRATEGIES[0]) if own_table else None
-        experiment = flags["experiment"] or f"{settings.name}-{settings.preset}"
-        out = flags["out"] or terminal.report_folder(experiment)
-        files = [
-            settings.folder / each.file.expanduser() for each in settings.suite.datasets if isinstance(each, FileSource)
-        ]
-        PageFolder.for_report(out, verdict=bool(own_table)).check([flags["data"]] if own_table else files)
+        experiment = flags.experiment or f"{settings.name}-{settings.preset}"
+        out = flags.out or terminal.report_folder(experiment)
+        files = [settings.folder / each.file.expanduser() for each in suite.datasets if isinstance(each, FileSource)]
+        PageFolder.for_report(out, verdict=bool(own_table)).check([flags.data] if flags.data else files)
         return cls(
+            flags=flags,
             settings=settings,
-            question=pose(
-                settings, options.names(flags["objectives"]), options.names(flags["tuning_metrics"]), strategy
+            question=build_question(
+                settings,
+                options.names(flags.objectives),
+                options.names(flags.tuning_metrics),
+                strategy=(flags.strategy or ADVICE[0]) if own_table else None,
+                quantiles=options.names(flags.quantiles),
             ),
-            datasets=options.names(flags["datasets"]),
             own_table=own_table,
-            deadline=time.monotonic() + (options.seconds(flags["time_limit"]) if flags["time_limit"] else math.inf),
-            tracking_uri=store.tracking_uri(flags["tracking_uri"]),
+            deadline=time.monotonic() + (options.seconds(flags.time_limit) if flags.time_limit else math.inf),
+            tracking_uri=store.tracking_uri(flags.tracking_uri),
             experiment=experiment,
             out=out,
-            cache_dir=flags["cache_dir"] or user_cache_path("lossbench"),
-            **{key: flags[key] for key in _AS_GIVEN},
+            cache_dir=flags.cache_dir or user_cache_path("lossbench"),
         )
 
 
-_AS_GIVEN = ("jobs", "scheduler", "dry_run", "openml_server", "offline", "require_all", "export", "overwrite")
-
-
-def _check_combinations(flags: Mapping[str, Any]) -> None:
-    if not flags["suite"] and not flags["data"]:
+def _check_combinations(flags: RunFlags) -> None:
+    if not flags.suite and not flags.data:
         raise InputError("Name a suite, as in --suite regression, or a table, as in --data FILE --target COLUMN.")
-    if flags["data"] and flags["datasets"]:
+    if flags.data and flags.datasets:
         raise InputError("--datasets picks from a suite; leave it out with --data.")
-    for key in [*options.file_flags(flags), "strategy", "export"]:
-        if flags[key] and not flags["data"]:
+    for key in [*flags.about_file(), *_FOR_OWN_TABLE]:
+        if getattr(flags, key) and not flags.data:
             raise InputError(f"--{key.replace('_', '-')} is for your own table; add --data FILE, or leave it out.")
-    if flags["strategy"] not in (None, *ADVICE_STRATEGIES):
-        raise unknown_name("strategy", flags["strategy"], ADVICE_STRATEGIES)
-    if flags["jobs"] == 0:
+    if flags.jobs == 0:
         raise InputError("--jobs must be 1 or more; leave it out to use every core.")
 
 
-def _with_business_metric(settings: Settings, flags: Mapping[str, Any]) -> Settings:
+def _monotone(flags: RunFlags) -> dict[str, str]:
+    pairs = [entry.rpartition(":") for entry in options.names(flags.monotone)]
+    directions = {column.strip(): direction.strip().lower() for column, _, direction in pairs}
+    if "" in directions or set(directions.values()) - {"increasing", "decreasing"}:
+        raise InputError(f"--monotone {flags.monotone} needs a direction for each column, as in area:increasing.")
+    return directions
+
+
+def _with_business_metric(settings: Settings, flags: RunFlags) -> Settings:
     """Put the metric that the flags or the costs name first among the business metrics."""
-    suite, name = settings.suite, flags["business_metric"]
-    if flags["under_cost"] or flags["over_cost"]:
+    suite, name = settings.suite, flags.business_metric
+    if flags.under_cost or flags.over_cost:
         if name not in (None, "cost"):
             raise InputError(f"Give either --business-metric {name} or the two costs, not both.")
         name = "cost"

@@ -1,56 +1,70 @@
 """`LossSearchRegressor`."""
 
 import math
+import os
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import FitFailedWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from benchmarks.datasets.table import Table
-from benchmarks.errors import InputError, unknown_name
+from benchmarks.errors import InputError, StoreError
 from benchmarks.metrics import CustomMetric, Metric, get_metric
-from benchmarks.objectives import get_objective
+from benchmarks.strategies import ADVICE
+from benchmarks.summaries import ALL_ROWS, Setting
 from benchmarks.user_code import UserFunction
-from configs.load import checked, load_settings
-from configs.models import Budget
-from runner.estimator import fitting
+from configs.load import load_settings
+from configs.models import Settings
+from runner.advice.recipe import recipe_of
+from runner.estimator.results import results_frame
 from runner.estimator.rows import as_frame, as_table, validation_fold
 from runner.execute.pools import core_count
-from runner.plan.comparison import Comparison, applicable
+from runner.execute.scheduler import run_in_threads
+from runner.findings import Findings
+from runner.model import export
+from runner.model.refit import refit
+from runner.plan.comparison import Comparison
 from runner.plan.effort import affordable_rounds
-from runner.plan.question import ADVICE_STRATEGIES, Advice, Question, usual_objectives
+from runner.plan.question import build_question
 
 _TRIALS_AGAINST_THE_CLOCK = 1_000
 
 
 class LossSearchRegressor(RegressorMixin, BaseEstimator):
-    """XGBoost, trained on whichever objective scores best on your business metric.
+    """The model that `lossbench run --data` exports, as a scikit-learn estimator.
 
     Parameters
     ----------
-    business_metric : a metric's name, or a function `(y_true, y_pred) -> loss`.
-    strategy : "blend" for a mix of objectives fitted on validation rows, or "selected" for the best one.
-    trials : candidates per objective. By default the quick preset's, or as many as `time_limit` allows.
+    business_metric : a metric's name, a function `(y_true, y_pred) -> loss`, or a scikit-learn scorer.
+    strategy : "blend" for a mix fitted on validation rows, "selected" for the best single model, or "plug_in".
+    quantiles : levels that `predict_quantiles` gives, such as [0.1, 0.5, 0.9].
+    time_column : the column that orders the rows. Validation is then on later rows, and a trend is carried on.
+    monotone : a map from a column to "increasing" or "decreasing".
+    trials : candidates per objective. By default the command line's, or as many as `time_limit` allows.
     time_limit : seconds that `fit` should take. The result then depends on the machine's speed.
     cv : the number of validation splits (1 is a hold-out), a scikit-learn splitter, or (train, test) positions.
-    objectives : names to compare. By default the matched one and those that the residuals suggest.
+    objectives : names to compare. By default the metric's own, and the smooth losses that suit the target.
+    learner : "xgboost" or "lightgbm".
     under_cost, over_cost : money per unit too low and too high, for the metric "cost".
-    max_rounds : the most boosting rounds. By default the quick preset's, or what suits `time_limit`.
+    max_rounds : a cap on boosting rounds. By default there is none, or one that suits `time_limit`.
     n_jobs : cores to use; all by default.
     random_state : seeds splits, trials and trees.
-    tracking_uri : an MLflow store to log the fit and its model to. Without it nothing is written.
+    tracking_uri, experiment : an MLflow store and experiment to log the fit and its model to. By default nothing is
+        written.
 
     Attributes
     ----------
     results_ : a frame with a row per candidate, best first; `weight` is its share in the prediction.
-    diagnosis_ : what the pilot's residuals look like, or None if there were too few rows to tell.
+    diagnosis_ : what a pilot's residuals look like, or None if there were too few rows to tell.
     objective_ : the objective with the largest share.
 
     Examples
@@ -65,96 +79,144 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         self,
         business_metric: str | Callable[..., float] = "rmse",
         *,
-        strategy: str = "blend",
+        strategy: str = ADVICE[0],
+        quantiles: Sequence[float] | None = None,
+        time_column: str | int | None = None,
+        monotone: Mapping[Any, str | int] | None = None,
         trials: int | None = None,
         time_limit: float | None = None,
         cv: Any = None,
         objectives: Sequence[str] | None = None,
+        learner: str = "xgboost",
         under_cost: float | None = None,
         over_cost: float | None = None,
         max_rounds: int | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
         tracking_uri: str | None = None,
+        experiment: str | None = None,
     ) -> None:
         self.business_metric = business_metric
         self.strategy = strategy
+        self.quantiles = quantiles
+        self.time_column = time_column
+        self.monotone = monotone
         self.trials = trials
         self.time_limit = time_limit
         self.cv = cv
         self.objectives = objectives
+        self.learner = learner
         self.under_cost = under_cost
         self.over_cost = over_cost
         self.max_rounds = max_rounds
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.tracking_uri = tracking_uri
+        self.experiment = experiment
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Search and refit. Rows of one group stay on one side of every validation split."""
-        start, question, cores = time.monotonic(), self._question(), core_count(self.n_jobs)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, exposure: Any = None) -> Self:
+        """Search and refit.
+
+        Rows of one group stay on one side of every validation split. With `exposure`, `y` is a total over it, and
+        predictions are per unit of it.
+        """
+        start, cores, metric = time.monotonic(), core_count(self.n_jobs), self._metric()
+        for name in [name for name in vars(self) if name.endswith("_") and not name.startswith("_")]:
+            delattr(self, name)
         frame = as_frame(X)
-        validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), y, skip_check_array=True)
-        whole, self._columns = as_table(frame, y, sample_weight, groups), frame.columns
-        assert whole.schema
-        budget = self._budget(whole, cores)
-        cv = budget.inner_folds if self.cv is None else self.cv
-        table, fold = validation_fold(whole, cv, budget.seed, (frame, y, groups))
-        comparison = Comparison(table, len(whole), (fold,), "cv", *applicable(question, table), budget)
+        whole = as_table(frame, y, sample_weight, groups, exposure, self.time_column, self.monotone or {})
+        for warning in whole.warnings:
+            warnings.warn(warning, UserWarning, stacklevel=2)
+        settings = self._settings(whole, cores)
+        budget, cv = settings.budget, settings.budget.inner_folds if self.cv is None else self.cv
+        question = build_question(
+            settings, _listed(self.objectives), (), self.strategy, _listed(self.quantiles), metric
+        )
+        table, fold, rule = validation_fold(whole, cv, budget.seed, (frame, y, groups))
+        comparison = Comparison.on_folds(table, [fold], rule, question, budget)
 
-        fitted = fitting.fit(comparison, whole.schema, cores, start + (self.time_limit or math.inf))
-        self.model_, self.diagnosis_, self.results_ = fitted.model, fitted.diagnosis, fitted.results
-        self.objective_ = fitted.model.description.components[0].objective
-        for failed in self.results_.dropna(subset="failure").itertuples():
-            warnings.warn(f"{failed.objective} failed: {failed.failure}", FitFailedWarning, stacklevel=2)
+        findings = Findings(comparison, run_in_threads(comparison, cores, start + (self.time_limit or math.inf)))
+        evidence = findings.evidence(comparison.folds[0], metric)
+        assert question.advice
+        if (recipe := recipe_of(self.strategy, evidence, question.advice)) is None:
+            raise RuntimeError(f"No model could be fitted. The first failure: {findings.failures[0].reason}")
+        for failed in findings.failures:
+            if failed.objective:
+                warnings.warn(f"{failed.objective} failed: {failed.reason}", FitFailedWarning, stacklevel=2)
+        model, results = refit(comparison, recipe, cores, evidence), results_frame(evidence, recipe)
+        validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), skip_check_array=True)
+        self.model_, self.diagnosis_, self.results_ = model, findings.diagnoses.get(ALL_ROWS), results
+        self.objective_, self._columns = recipe.leader.objective, frame.columns
         if self.tracking_uri:
-            from runner.track.fits import log_fit
-
-            log_fit(self.tracking_uri, comparison, fitted.model, fitted.results, time.monotonic() - start)
+            self._log(self.tracking_uri, comparison, recipe.leader, time.monotonic() - start)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """One prediction per row."""
+        rows = self._typed(X)
+        return self.model_.predict_typed(rows)[:, 0]
+
+    def predict_quantiles(self, X: Any) -> np.ndarray:
+        """A column for each of `quantiles`, in the order given. A higher level is never below a lower one."""
+        rows = self._typed(X)
+        if not (levels := self.model_.levels):
+            raise InputError("This model has no quantiles; fit one with quantiles=[0.1, 0.5, 0.9].")
+        columns = [1 + levels.index(round(float(level), 6)) for level in _listed(self.quantiles)]
+        return self.model_.predict_typed(rows)[:, columns]
+
+    def export(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Save an MLflow model, as `--export` does. An earlier one in the folder is replaced only if `overwrite`."""
         check_is_fitted(self)
-        frame = as_frame(X)
-        validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), reset=False, skip_check_array=True)
-        return self.model_.predict(frame.set_axis(self._columns, axis=1))
+        export.check_destination(Path(folder), overwrite)
+        with export.packaged(self.model_) as package:
+            export.install(package, Path(folder))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         tags.non_deterministic = self.time_limit is not None
         return tags
 
+    def _typed(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        frame = as_frame(X)
+        validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), reset=False, skip_check_array=True)
+        return self.model_.schema.apply(frame.set_axis(self._columns, axis=1))
+
     def _metric(self) -> Metric:
         if callable(self.business_metric):
-            return CustomMetric("custom", "its own", None, UserFunction(self.business_metric, "in memory"))
+            return CustomMetric("custom", None, None, UserFunction(self.business_metric, "in memory"))
         if self.business_metric != "cost" and (self.under_cost or self.over_cost):
             raise InputError('under_cost and over_cost need business_metric="cost".')
         return get_metric(self.business_metric, self.under_cost, self.over_cost)
 
-    def _question(self) -> Question:
-        if self.strategy not in ADVICE_STRATEGIES:
-            raise unknown_name("strategy", self.strategy, ADVICE_STRATEGIES)
-        metric = self._metric()
-        asked = [self.objectives] if isinstance(self.objectives, str) else self.objectives
-        objectives = tuple(map(get_objective, dict.fromkeys(asked or usual_objectives([metric]))))
-        return Question(objectives, (metric,), (metric,), Advice(metric, self.strategy, shortlist=not asked))
-
-    def _budget(self, table: Table, cores: int) -> Budget:
-        values = load_settings(None, own_table=table.name).budget.model_dump()
-        if self.time_limit is not None:
-            if not 0 < self.time_limit < math.inf:
-                raise InputError(f"time_limit is {self.time_limit}; give a number of seconds above zero.")
-            values["trials"] = _TRIALS_AGAINST_THE_CLOCK
-            values["max_rounds"], values["inner_folds"] = affordable_rounds(table, self.time_limit * cores)
+    def _settings(self, table: Table, cores: int) -> Settings:
         seed = self.random_state
         given = {
             "trials": self.trials,
             "max_rounds": self.max_rounds,
             "inner_folds": self.cv if isinstance(self.cv, Integral) else None,
-            "seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
+            "seed": int(seed) % 2**31 if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1),
+            "learner": self.learner,
         }
-        return checked(
-            Budget, values | {key: each for key, each in given.items() if each is not None}, "the parameters"
-        )
+        values = {
+            key: int(each) if isinstance(each, np.integer) else each for key, each in given.items() if each is not None
+        }
+        if self.time_limit is not None:
+            if not 0 < self.time_limit < math.inf:
+                raise InputError(f"time_limit is {self.time_limit}; give a number of seconds above zero.")
+            rounds, folds = affordable_rounds(table, self.time_limit * cores)
+            values = {"trials": _TRIALS_AGAINST_THE_CLOCK, "max_rounds": rounds, "inner_folds": folds} | values
+        return load_settings(None, flags=values, own_table=table.name)
+
+    def _log(self, uri: str, comparison: Comparison, leader: Setting, seconds: float) -> None:
+        from runner.track.fits import log_fit
+
+        try:
+            log_fit(uri, comparison, self.model_, self.results_, leader, seconds, self.experiment)
+        except (StoreError, InputError) as error:
+            warnings.warn(f"The model is fitted, but was not logged. {error}", UserWarning, stacklevel=3)
+
+
+def _listed(values: Any) -> list[Any]:
+    return [] if values is None else np.ravel(values).tolist()

@@ -1,11 +1,13 @@
 """From the arguments of `fit` to a table and its validation splits."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
@@ -17,12 +19,23 @@ from benchmarks.splits import Fold, Splitter, unnatural_repeats
 from benchmarks.summaries import ALL_ROWS
 
 FEWEST_ROWS = 4
+MOST_SPARSE_CELLS = 500_000_000
+_DIRECTIONS: dict[object, Any] = {
+    "increasing": "increasing",
+    "decreasing": "decreasing",
+    1: "increasing",
+    -1: "decreasing",
+}
 
 
 def as_frame(x: Any) -> pd.DataFrame:
-    """A frame stays as it is; anything else must be numbers."""
+    """A frame stays as it is; anything else must be numbers. A sparse matrix's zeros are zeros, not blanks."""
     if hasattr(x, "to_pandas"):
         x = x.to_pandas()
+    if sparse.issparse(x):
+        if x.ndim == 2 and x.shape[0] * x.shape[1] > MOST_SPARSE_CELLS:
+            raise InputError(f"A sparse X may have up to {MOST_SPARSE_CELLS:,} cells; give fewer rows or columns.")
+        x = x.toarray()
     if not isinstance(x, pd.DataFrame):
         x = pd.DataFrame(check_array(x, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"), copy=False)
     if all(isinstance(name, str) for name in x.columns):
@@ -30,42 +43,63 @@ def as_frame(x: Any) -> pd.DataFrame:
     return x.set_axis([f"x{position}" for position in range(x.shape[1])], axis=1)
 
 
-def as_table(features: pd.DataFrame, y: Any, sample_weight: Any, groups: Any) -> Table:
-    """The rows that have a weight."""
+def as_table(
+    features: pd.DataFrame,
+    y: Any,
+    sample_weight: Any = None,
+    groups: Any = None,
+    exposure: Any = None,
+    time: str | int | None = None,
+    monotone: Mapping[Any, str | int] | None = None,
+) -> Table:
+    """The rows that have a weight. A column is named by its name or its position."""
+
+    def column(key: str | int) -> str:
+        return str(features.columns[key] if isinstance(key, Integral) and 0 <= key < features.shape[1] else key)
+
+    if y is None:
+        raise InputError("LossSearchRegressor requires y to be passed, but the target y is None.")
     target = column_or_1d(check_array(y, dtype=np.float64, ensure_2d=False, input_name="y"), warn=True)
-    weights = None if sample_weight is None else _weights(sample_weight, len(target))
     check_consistent_length(features, target, groups)
     if len(target) < FEWEST_ROWS:
         raise InputError(f"Found {len(target)} sample(s); give at least {FEWEST_ROWS} rows.")
-    roles, name = (
-        Roles(target, group=groups if groups is None else np.asarray(groups), weight=weights),
-        getattr(y, "name", None),
+    if any(direction not in _DIRECTIONS for direction in (monotone or {}).values()):
+        raise InputError(f'monotone is {monotone}; map each column to "increasing" or "decreasing".')
+    roles = Roles(
+        target,
+        time=None if time is None else column(time),
+        group=None if groups is None else np.asarray(groups),
+        weight=None if sample_weight is None else _weights(sample_weight, len(target)),
+        exposure=None if exposure is None else np.asarray(exposure),
+        monotone={column(key): _DIRECTIONS[direction] for key, direction in (monotone or {}).items()},
     )
-    return table_from_frame(
-        features, roles, name="X", source="memory", target_name=str(name or "y"), min_rows=FEWEST_ROWS
+    name = str(getattr(y, "name", None) or "y")
+    table = table_from_frame(features, roles, name="X", source="memory", target_name=name, min_rows=FEWEST_ROWS)
+    return (
+        table if exposure is None else replace(table, exposure_name=str(getattr(exposure, "name", None) or "exposure"))
     )
 
 
-def validation_fold(table: Table, cv: Any, seed: int, data: tuple[Any, Any, Any]) -> tuple[Table, Fold]:
-    """The rows that count, and their splits: `cv` of them, or those that a splitter or a list gives for `data`."""
-    given = [] if isinstance(cv, Integral) else list(check_cv(cv).split(*data))
+def validation_fold(table: Table, cv: Any, seed: int, data: tuple[Any, Any, Any]) -> tuple[Table, Fold, str]:
+    """The rows that count, their splits and its rule: the command line's `cv` splits, or those given for `data`."""
+    if isinstance(cv, Integral):
+        splitter = Splitter(table, seed)
+        return table, splitter.all_rows(int(cv)), splitter.rule
+    everything = np.arange(len(data[0]))
     given = [
-        tuple(np.flatnonzero(np.isin(table.rows, np.arange(len(data[0]))[side])) for side in split) for split in given
+        [np.flatnonzero(np.isin(table.rows, everything[side])) for side in split] for split in check_cv(cv).split(*data)
     ]
-    given = [split for split in given if all(map(len, split))] or given
-    ordered = bool(given) and all(train.max(initial=0) < test.min(initial=len(table)) for train, test in given)
-    table, positions = _distinct(replace(table, times=table.rows) if ordered else table)
-    if len(table) < FEWEST_ROWS:
-        raise InputError(f"Found {len(table)} sample(s) that count; give at least {FEWEST_ROWS} distinct rows.")
-    table.check(FEWEST_ROWS)
-    if not given:
-        return table, Splitter(table, seed).all_rows(cv)
-    splits = [Split(*(np.setdiff1d(positions[side], [-1]) for side in split)) for split in given]
-    usable = tuple(split for split in splits if len(split.train) and len(split.test))
-    if not usable:
+    given = [split for split in given if all(map(len, split))]
+    times = table.rows if table.times is None else table.times
+    ordered = bool(given) and all(times[train].max() < times[test].min() for train, test in given)
+    if table.times is not None and not ordered:
+        raise InputError("With time_column, cv must train on earlier rows than it tests on; give it as a number.")
+    table, positions = _distinct(replace(table, times=times) if ordered else table)
+    splits = tuple(Split(*(np.unique(positions[side]) for side in split)) for split in given)
+    if not splits:
         raise InputError("No split of cv has weighted rows on both sides; give other splits.")
     rows = np.arange(len(table))
-    return table, Fold(ALL_ROWS, rows, rows[:0], usable, ordered)
+    return table.check(FEWEST_ROWS), Fold(ALL_ROWS, rows, rows[:0], splits, ordered), "as given"
 
 
 def _weights(sample_weight: Any, rows: int) -> np.ndarray:
@@ -78,18 +112,16 @@ def _weights(sample_weight: Any, rows: int) -> np.ndarray:
 
 
 def _distinct(table: Table) -> tuple[Table, np.ndarray]:
-    """The table in which a weight of 2 is a repeated row and 0 an absent one; and where each row went, or -1.
+    """The table with copies of a row merged into its weight, and where each row went.
 
-    Rows are ordered by their features and copies are merged, but not where order is time or repeats are natural.
+    So on given splits a weight of 2 is exactly a repeated row, as scikit-learn expects. Rows stay as they are where
+    their order is time, or their repeats are natural.
     """
-    kept = np.arange(len(table))
-    positions, counted = np.full(len(table), -1), table.take(kept)
-    keys = pd.util.hash_pandas_object(counted.features, index=False)
-    if table.times is not None or (keys.duplicated().any() and unnatural_repeats(counted.features) is None):
-        positions[kept] = np.arange(len(kept))
-        return counted, positions
-    columns = pd.DataFrame({"features": keys.to_numpy(), "target": counted.target, "group": counted.groups})
-    positions[kept] = merged = columns.groupby(list(columns), dropna=False).ngroup().to_numpy()
-    weights = np.bincount(merged, weighted.product(counted.weights, np.ones(len(kept))))
+    keys = pd.util.hash_pandas_object(table.features, index=False)
+    if table.times is not None or (keys.duplicated().any() and unnatural_repeats(table.features) is None):
+        return table, np.arange(len(table))
+    columns = pd.DataFrame({"features": keys.to_numpy(), "target": table.target, "group": table.groups})
+    merged = columns.groupby(list(columns), dropna=False).ngroup().to_numpy()
+    weights = np.bincount(merged, weighted.product(table.weights, np.ones(len(table))))
     first = np.unique(merged, return_index=True)[1]
-    return replace(counted.take(first), weights=weights if np.ptp(weights) else None), positions
+    return replace(table.take(first), weights=weights if np.ptp(weights) else None), merged

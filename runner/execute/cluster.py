@@ -1,4 +1,4 @@
-"""Running units on a Dask cluster."""
+"""Running tasks on a Dask cluster."""
 
 import warnings
 from concurrent.futures import Future
@@ -9,7 +9,7 @@ from benchmarks.datasets.table import Table
 from benchmarks.errors import InputError
 from benchmarks.records import Failure
 from runner.execute.pools import Keep
-from runner.execute.tasks import Unit, run_unit
+from runner.execute.tasks import Task, run_task
 
 
 class ClusterPool:
@@ -28,8 +28,8 @@ class ClusterPool:
         self._running: dict[str, Any] = {}
         self._order = count()
 
-    def submit(self, unit: Unit, table: Table, keep: Keep) -> Future[None]:
-        client, priority = self._client, -next(self._order)
+    def submit(self, task: Task, table: Table, keep: Keep) -> Future[None]:
+        client, priority = self._client, 1 if task.needs else -next(self._order)
         if table.checksum not in self._tables:
             # A task, not scattered data: the scheduler can then hand the table out again when workers are lost.
             with warnings.catch_warnings():
@@ -46,10 +46,10 @@ class ClusterPool:
             except Exception as error:
                 done.set_exception(error)
             finally:
-                del self._running[unit.identity]
+                del self._running[task.identity]
 
-        remote = client.submit(run_unit, unit, self._tables[table.checksum], 1, pure=False, priority=priority)
-        self._running[unit.identity] = remote
+        remote = client.submit(run_task, task, self._tables[table.checksum], 1, pure=False, priority=priority)
+        self._running[task.identity] = remote
         remote.add_done_callback(finish)
         return done
 
@@ -63,6 +63,6 @@ def _hold(table: Table) -> Table:
 
 def _failure(remote: Any) -> Failure:
     if remote.cancelled():
-        return Failure(reason="The Dask scheduler went away or cancelled the unit.")
+        return Failure(reason="The Dask scheduler went away or cancelled the task.")
     error = remote.exception()
     return Failure(reason=f"{type(error).__name__}: {error}")

@@ -1,4 +1,4 @@
-"""Where units run on this machine."""
+"""Where tasks run on this machine."""
 
 import os
 import signal
@@ -6,16 +6,19 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from queue import SimpleQueue
+from contextlib import suppress
+from itertools import count
+from queue import PriorityQueue, SimpleQueue
 from typing import TYPE_CHECKING, Protocol
 
 import loky
+import psutil
 
 from benchmarks.records import Failure
 
 if TYPE_CHECKING:
     from benchmarks.datasets.table import Table
-    from runner.execute.tasks import Result, Unit
+    from runner.execute.tasks import Result, Task
 
 Keep = Callable[["Result"], None]
 
@@ -24,10 +27,10 @@ _COPIES_PER_WORKER = 5
 
 
 class Pool(Protocol):
-    """Runs units in the order given."""
+    """Runs tasks in the order given. One that waited for others goes first, so that its table is soon complete."""
 
-    def submit(self, unit: "Unit", table: "Table", keep: Keep) -> Future[None]:
-        """Run the unit. `keep` gets its result before the future is done."""
+    def submit(self, task: "Task", table: "Table", keep: Keep) -> Future[None]:
+        """Run the task. `keep` gets its result before the future is done."""
 
     def close(self) -> None:
         """Stop at once, dropping whatever is unfinished."""
@@ -38,37 +41,51 @@ def core_count(jobs: int | None) -> int:
     return jobs if jobs and jobs > 0 else max(1, loky.cpu_count() + 1 + (jobs or -1))
 
 
-def share_cores(cores: int, units: int, table_bytes: int) -> tuple[int, int]:
-    """Workers, and XGBoost threads for each. Cores that no worker can use become threads.
+def share_cores(cores: int, tasks: int, table_bytes: int) -> tuple[int, int]:
+    """Workers, and learner threads for each. Cores that no worker can use become threads.
 
     >>> share_cores(8, 100, 10**6), share_cores(8, 2, 10**6), share_cores(2, 100, 4 * 10**8)
     ((8, 1), (2, 4), (1, 2))
     """
     affordable = int(cores * _MEMORY_PER_JOB / (_COPIES_PER_WORKER * max(table_bytes, 1)))
-    workers = max(1, min(cores, units, affordable))
+    workers = max(1, min(cores, tasks, affordable))
     return workers, cores // workers
 
 
 class ThreadPool:
-    """Threads of this process: nothing to start and nothing to copy. XGBoost releases the interpreter lock."""
+    """Threads of this process: nothing to start and nothing to copy. The learners release the interpreter lock."""
 
     def __init__(self, workers: int, threads: int) -> None:
         self._executor, self._threads = ThreadPoolExecutor(workers), threads
+        self._queue: PriorityQueue[tuple[bool, int, Callable[[], None], Future[None]]] = PriorityQueue()
+        self._order = count()
 
-    def submit(self, unit: "Unit", table: "Table", keep: Keep) -> Future[None]:
-        return self._executor.submit(lambda: keep(self._run(unit, table)))
+    def submit(self, task: "Task", table: "Table", keep: Keep) -> Future[None]:
+        done: Future[None] = Future()
+        self._queue.put((not task.needs, next(self._order), lambda: keep(self._run(task, table)), done))
+        self._executor.submit(self._run_next)
+        return done
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)
 
-    def _run(self, unit: "Unit", table: "Table") -> "Result":
-        from runner.execute.tasks import run_unit
+    def _run_next(self) -> None:
+        *_, work, done = self._queue.get()
+        try:
+            work()
+        except BaseException as error:
+            done.set_exception(error)
+        else:
+            done.set_result(None)
 
-        return run_unit(unit, table, self._threads)
+    def _run(self, task: "Task", table: "Table") -> "Result":
+        from runner.execute.tasks import run_task
+
+        return run_task(task, table, self._threads)
 
 
 class ProcessPool(ThreadPool):
-    """A process per worker, each behind an executor of its own, so that a death fails one unit alone."""
+    """A process per worker, each behind an executor of its own, so that a death fails one task alone."""
 
     def __init__(self, workers: int, threads: int) -> None:
         super().__init__(workers, threads)
@@ -93,12 +110,12 @@ class ProcessPool(ThreadPool):
         worker.submit(int)  # starts the process, which imports while the parent opens the store
         return worker
 
-    def _run(self, unit: "Unit", table: "Table") -> "Result":
-        from runner.execute.tasks import run_unit
+    def _run(self, task: "Task", table: "Table") -> "Result":
+        from runner.execute.tasks import run_task
 
         worker = self._idle.get()
         try:
-            return worker.submit(run_unit, unit, table, self._threads).result()
+            return worker.submit(run_task, task, table, self._threads).result()
         except loky.BrokenProcessPool as error:
             with self._lock:
                 if self._closed:
@@ -115,8 +132,11 @@ def _prepare_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.3)
+        # Asked of the process itself: on Windows `os.getppid` still names a parent that has died.
+        with suppress(psutil.Error):
+            runner = psutil.Process(parent)
+            while runner.is_running() and runner.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.3)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

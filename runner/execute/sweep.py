@@ -3,16 +3,16 @@
 import math
 import time
 from collections.abc import MutableMapping, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, field
-from functools import partial
-from queue import Empty, SimpleQueue
 from typing import Protocol
 
 from benchmarks.errors import StoreError
 from benchmarks.summaries import DatasetSummary
+from lossbench_predictor.model import Model
+from runner.advice.verdict import give_verdict
 from runner.execute.pools import Pool
-from runner.execute.tasks import Result, Unit
+from runner.execute.scheduler import Scheduler
+from runner.execute.tasks import Result, Task
 from runner.findings import Findings
 from runner.plan.comparison import Comparison
 from runner.track.ledger import Ledger
@@ -24,10 +24,10 @@ STORE_PATIENCE = 30.0
 class Watcher(Protocol):
     """Hears how a sweep is going."""
 
-    def planned(self, comparison: Comparison, units: Sequence[Unit]) -> None:
-        """These units are about to run."""
+    def planned(self, comparison: Comparison, tasks: Sequence[Task]) -> None:
+        """These tasks are about to run. It hears of all of them before the first is done."""
 
-    def ran(self, comparison: Comparison, unit: Unit) -> None:
+    def ran(self, comparison: Comparison, task: Task) -> None:
         """One of them is done."""
 
     def say(self, message: str) -> None:
@@ -42,83 +42,61 @@ class Sweep:
     results: MutableMapping[str, Result]
     pool: Pool
     watcher: Watcher
+    cores: int
+    """For training advice on all rows, which this process does."""
     deadline: float = math.inf
     summaries: dict[str, DatasetSummary] = field(default_factory=dict)
     """By dataset, as published."""
-    _done: SimpleQueue[tuple[Comparison, Unit, Future[None]]] = field(default_factory=SimpleQueue)
-    _running: dict[Comparison, int] = field(default_factory=dict)
-    _unpublished: list[Comparison] = field(default_factory=list)
+    model: Model | None = None
+    """The advice, if this pass gave the verdict."""
+    _unpublished: dict[Comparison, tuple[Findings, DatasetSummary]] = field(default_factory=dict)
     _store_away: bool = False
 
     def run(self, comparisons: Sequence[Comparison]) -> bool:
-        """Whether every unit was tried before the deadline. Ctrl-C is raised again once work is saved."""
-        started: list[Comparison] = []
+        """Whether every task was tried before the deadline. Ctrl-C is raised again once work is saved."""
+        scheduler = Scheduler(self.pool, self.results)
         try:
             for comparison in comparisons:
                 if summary := self.ledger.finished_summary(comparison):
                     self._settle(comparison, summary)
-                    continue
-                if comparison.question.advice and comparison.question.advice.shortlist:
-                    comparison = self._shortlist(comparison)
-                self.ledger.restore(comparison, self.results)
-                started.append(comparison)
-                self._submit(comparison, comparison.units())
-            self._unpublished += [comparison for comparison in started if not self._running[comparison]]
-            while any(self._running.values()):
-                if not self._running[comparison := self._next()]:
-                    self._unpublished.append(comparison)
+                else:
+                    self.ledger.restore(comparison, self.results)
+                    self.watcher.planned(comparison, scheduler.add(comparison, comparison.tasks))
+            for comparison in [each for each, count in scheduler.unfinished.items() if not count]:
+                self._conclude(comparison)
+            while scheduler.unfinished.total():
+                comparison, task = scheduler.wait(self.deadline)
+                self.watcher.ran(comparison, task)
+                if not scheduler.unfinished[comparison]:
+                    self._conclude(comparison)
                     self._publish()
         except (KeyboardInterrupt, TimeoutError) as stop:
             self.pool.close()
-            self._publish_whole_folds(started)
+            self._publish_whole_folds([each for each, count in scheduler.unfinished.items() if count])
             if isinstance(stop, KeyboardInterrupt):
                 raise
             return False
         self._publish(patience=STORE_PATIENCE)
         return True
 
-    def _shortlist(self, comparison: Comparison) -> Comparison:
-        self._submit(comparison, comparison.diagnoses())
-        while self._running[comparison]:
-            self._next()
-        return comparison.shortlisted(
-            {unit.fold.number: self.results[unit.identity] for unit in comparison.diagnoses()}
-        )
-
-    def _submit(self, comparison: Comparison, units: Sequence[Unit]) -> None:
-        missing = [unit for unit in units if unit.identity not in self.results]
-        self._running[comparison] = len(missing)
-        self.watcher.planned(comparison, missing)
-        for unit in missing:
-            future = self.pool.submit(unit, comparison.table, partial(self.results.__setitem__, unit.identity))
-            future.add_done_callback(partial(self._note, comparison, unit))
-
-    def _note(self, comparison: Comparison, unit: Unit, future: Future[None]) -> None:
-        self._done.put((comparison, unit, future))
-
-    def _next(self) -> Comparison:
-        """Wait for a unit, and return its comparison."""
-        while time.monotonic() < self.deadline:
-            try:
-                comparison, unit, future = self._done.get(timeout=0.25)
-            except Empty:
-                continue
-            future.result()
-            self._running[comparison] -= 1
-            self.watcher.ran(comparison, unit)
-            return comparison
-        raise TimeoutError
+    def _conclude(self, comparison: Comparison) -> None:
+        findings = Findings(comparison, self.results)
+        summary = findings.summary()
+        if advised := give_verdict(findings, summary, self.cores):
+            summary, self.model = summary.model_copy(update={"verdict": advised[0]}), advised[1]
+        self._unpublished[comparison] = findings, summary
 
     def _publish(self, patience: float | None = None) -> None:
-        """Publish what is complete. With no `patience`, a store that is away is left for later."""
+        """Publish what is concluded. With no `patience`, a store that is away is left for later."""
         give_up = time.monotonic() + (patience or 0)
         while self._unpublished:
             try:
                 if self._store_away:
                     self.ledger.experiment.refresh()
-                comparison = self._unpublished[0]
-                self._settle(comparison, self.ledger.publish(Findings(comparison, self.results)))
-                del self._unpublished[0]
+                comparison, (findings, summary) = next(iter(self._unpublished.items()))
+                self.ledger.publish(findings, summary)
+                del self._unpublished[comparison]
+                self._settle(comparison, summary)
                 self._store_away = False
             except StoreError as error:
                 if not self._store_away:
@@ -130,22 +108,25 @@ class Sweep:
                     raise
                 time.sleep(2)
 
-    def _publish_whole_folds(self, started: Sequence[Comparison]) -> None:
-        self._unpublished = [
-            comparison
-            for comparison in started
-            if comparison.table.name not in self.summaries
-            and all(unit.identity in self.results for unit in comparison.units() if unit.fold is comparison.folds[0])
-        ]
-        if self._unpublished and not self._store_away:
+    def _publish_whole_folds(self, stopped: Sequence[Comparison]) -> None:
+        if self._store_away:
+            return
+        for comparison in stopped:
+            done = [task.identity in self.results for task in comparison.tasks]
+            first = [
+                each for each, task in zip(done, comparison.tasks, strict=True) if task.fold is comparison.folds[0]
+            ]
+            if all(first) and not (all(done) and comparison.question.advice):  # a verdict would delay the stop
+                self._conclude(comparison)
+        if self._unpublished:
             self.ledger.experiment.refresh()  # the stop may have come in the middle of a write
             self._publish()
 
     def _settle(self, comparison: Comparison, summary: DatasetSummary) -> None:
-        """Drop the records that MLflow now holds for good."""
+        """Drop the records that MLflow now holds for good. It lacks those of an objective that failed on some fold."""
         self.summaries[summary.name] = summary
         if summary.complete:
-            failed = {failure.objective for failure in summary.failures}
-            for unit in comparison.units():
-                if unit.identity in self.results and not (unit.objective and unit.objective.name in failed):
-                    del self.results[unit.identity]
+            failed = {failure.objective for failure in summary.failures} & {each.name for each in comparison.objectives}
+            for task in comparison.tasks:
+                if task.identity in self.results and task.name not in failed:
+                    del self.results[task.identity]

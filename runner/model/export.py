@@ -1,75 +1,108 @@
 """Saving a model in MLflow's format."""
 
+import hashlib
 import shutil
 import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-import mlflow.pyfunc
-from mlflow.models import ModelSignature
-from mlflow.types import ColSpec, Schema
-from mlflow.types.schema import AnyType
-
-import benchmarks
 import lossbench_predictor
+from analysis.output import OutputFolder
 from benchmarks.errors import InputError
-from runner.model import predictor as model_module
-from runner.model.predictor import DATA_FOLDER, DESCRIPTION_FILE, FORMAT_VERSION, Model
+from benchmarks.learners import installed
+from lossbench_predictor import storage
+from lossbench_predictor.model import Model
 
-_NEEDED_TO_PREDICT = (
-    "chardet",
-    "mlflow",
-    "numpy",
-    "pandas",
-    "pyarrow",
-    "pydantic",
-    "python-calamine",
-    "scipy",
-    "xgboost",
+DATA_FOLDER = Path("data", "lossbench")
+"""Where an export keeps the description and the boosters."""
+
+_LAST = ((DATA_FOLDER / storage.DESCRIPTION_FILE).as_posix(), "MLmodel")
+"""These name the other files, whose names hold their checksums. So a killed export leaves the earlier model whole."""
+_WRITTEN_BY_FORMAT_1 = (
+    *("MLmodel", "conda.yaml", "python_env.yaml", "requirements.txt", "data/lossbench/model.json"),
+    *("data/lossbench/booster-*.ubj", "code/benchmarks/**/*.py", "code/runner/*.py"),
 )
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:
     """Refuse, before any work, a place where an export would destroy something."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-        return
-    if not (folder / DATA_FOLDER / DESCRIPTION_FILE).exists():
+    output, has_model = OutputFolder(folder, "model"), (folder / _LAST[0]).exists()
+    output.check_apart(_LAST, ())
+    if folder.exists() and any(folder.iterdir()) and not has_model and not output.written():
         raise InputError(f"{folder} exists and is not a lossbench model; give --export a new folder.")
-    if not overwrite:
+    if has_model and (folder / "MLmodel").exists() and not overwrite:
         raise InputError(f"{folder} already holds a model; give --export a new folder, or add --overwrite.")
+    if edited := [name for name in output.written() if not output.is_free(name)]:
+        raise InputError(f"{folder / edited[0]} was changed after its export; move it, or give --export a new folder.")
 
 
-def export(model: Model, folder: Path, overwrite: bool) -> None:
-    """Write the model beside `folder`, then move it into place.
+@contextmanager
+def packaged(model: Model) -> Iterator[Path]:
+    """The model in a scratch folder. The code that predicts goes with it, so that it loads without lossbench.
 
-    The code that predicts goes with it, so that it loads where lossbench is not installed.
+    That code is named by its checksum, so models from different versions load in one process.
     """
-    folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".export-") as name, warnings.catch_warnings():
+    import mlflow.pyfunc
+    from mlflow.models import ModelSignature
+    from mlflow.types import ColSpec, Schema
+    from mlflow.types.schema import AnyType
+
+    sources = {path.name: path.read_bytes() for path in sorted(Path(lossbench_predictor.__file__).parent.glob("*.py"))}
+    package = f"lossbench_model_{hashlib.sha256(repr(sources).encode()).hexdigest()[:10]}"
+    # Typed Any, since MLflow's own checks refuse categories, empty columns and numbers saved as text.
+    spellings = [dict.fromkeys(pair) for pair in zip(model.schema.headers, model.schema.names, strict=True)]
+    inputs = [ColSpec(AnyType(), name, required=len(names) == 1) for names in spellings for name in names]
+    needed = [(name, version(name)) for name in ("mlflow", "numpy", "pandas")] + [installed(model.learner)]
+    with tempfile.TemporaryDirectory(prefix="lossbench-export-") as name:
         scratch = Path(name)
-        model.save(scratch / DATA_FOLDER.name)
-        skipped = shutil.ignore_patterns("__pycache__", "speed", "study")
-        shutil.copytree(Path(benchmarks.__file__).parent, scratch / "benchmarks", ignore=skipped)
-        shutil.copytree(Path(lossbench_predictor.__file__).parent, scratch / "lossbench_predictor", ignore=skipped)
-        (scratch / "runner" / "model").mkdir(parents=True)
-        (scratch / "runner" / "__init__.py").touch()
-        shutil.copy(model_module.__file__, scratch / "runner" / "model")
-        # Typed Any, since MLflow's own checks refuse categories, empty columns and numbers saved as text.
-        inputs = Schema([ColSpec(AnyType(), name) for name in model.description.columns.names])
-        # No input example, which MLflow would like: it would put the user's rows into the model.
-        warnings.filterwarnings("ignore", ".*An input example was not provided")
-        mlflow.pyfunc.save_model(
-            str(scratch / "new"),
-            loader_module=model_module.__name__,
-            data_path=str(scratch / DATA_FOLDER.name),
-            code_paths=[str(scratch / "benchmarks"), str(scratch / "lossbench_predictor"), str(scratch / "runner")],
-            signature=ModelSignature(inputs, Schema([ColSpec("double", "prediction")])),
-            pip_requirements=[f"{package}=={version(package)}" for package in _NEEDED_TO_PREDICT],
-            metadata={"lossbench_format": FORMAT_VERSION},
-        )
-        check_destination(folder, overwrite)
-        if folder.exists():
-            folder.rename(scratch / "old")
-        (scratch / "new").rename(folder)
+        with _writing(scratch), warnings.catch_warnings():
+            storage.save(model, scratch / DATA_FOLDER.name)
+            (scratch / package).mkdir()
+            for file, source in sources.items():
+                (scratch / package / file).write_bytes(source)
+            # No input example, which MLflow would like: it would put the user's rows into the model.
+            warnings.filterwarnings("ignore", ".*An input example was not provided")
+            mlflow.pyfunc.save_model(
+                str(scratch / "model"),
+                loader_module=f"{package}.pyfunc",
+                data_path=str(scratch / DATA_FOLDER.name),
+                code_paths=[str(scratch / package)],
+                signature=ModelSignature(
+                    Schema([*inputs]), Schema([ColSpec("double", each) for each in model.outputs])
+                ),
+                pip_requirements=["==".join(pair) for pair in needed],
+                metadata={"lossbench_format": storage.FORMAT_VERSION},
+            )
+        yield scratch / "model"
+
+
+def install(package: Path, folder: Path) -> None:
+    """Copy a packaged model into `folder`, in place of an earlier one. Every other file there stays."""
+    output = OutputFolder(folder, "model")
+    names = [path.relative_to(package).as_posix() for path in package.rglob("*") if path.is_file()]
+    with _writing(folder):
+        if (folder / _LAST[0]).exists() and not output.written():  # format 1 kept no checksums
+            for pattern in _WRITTEN_BY_FORMAT_1:
+                for path in folder.glob(pattern):
+                    path.unlink()
+        for name in sorted(names, key=lambda name: (name in _LAST, name == "MLmodel")):
+            output.write(name, (package / name).read_bytes())
+        for name in output.written() - set(names):
+            output.remove(name)
+        for left in [*folder.rglob(".lossbench-*/"), *folder.glob("code/**/__pycache__")]:  # by a kill, or by Python
+            shutil.rmtree(left)
+        for path in sorted(folder.glob("code/**/"), reverse=True):
+            if not any(path.iterdir()):
+                path.rmdir()
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:  # shutil's lists every file that it could not copy
+        reason = error.strerror or str(error.args[0][0][2] if isinstance(error.args[0], list) else error)[:200]
+        raise OSError(f"Cannot write the model to {folder} ({reason}). Free some space, or check the folder.") from None

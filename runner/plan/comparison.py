@@ -1,23 +1,25 @@
-"""One dataset's part of a plan: its folds, its cells and its units."""
+"""One dataset's part of a plan: its folds, its cells and its tasks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from benchmarks.boosting import Trainer, objection
 from benchmarks.datasets.table import Table
 from benchmarks.errors import InputError
-from benchmarks.metrics import CustomMetric, Metric
+from benchmarks.metrics import CustomMetric, QuantileAt
 from benchmarks.objectives import Objective
-from benchmarks.records import Diagnosis
 from benchmarks.splits import Fold, Splitter, cap_rows
-from benchmarks.summaries import CellName
+from benchmarks.summaries import ALL_ROWS, CellName
+from benchmarks.wild import fences
 from configs.models import Budget
-from runner.execute.tasks import Result, Unit
+from runner.execute.tasks import DiagnosisTask, PlugInTask, SearchTask, Task, UntunedTask
 from runner.plan.identity import engine_versions, identity
 from runner.plan.question import Question
+from runner.plan.shortlist import shortlist
 from runner.tune.space import search_space
 
 
@@ -30,15 +32,15 @@ class Comparison:
     folds: tuple[Fold, ...]
     split_rule: str
     question: Question
-    """Without what does not apply."""
+    """Without the metrics that do not apply."""
+    candidates: Mapping[int, tuple[Objective, ...]]
+    """By fold, the objectives that its own training rows allow or call for."""
     not_applicable: Mapping[str, str]
     budget: Budget
-    shortlists: Mapping[int, frozenset[str]] | None = None
-    """By fold, the objectives that its strategies may choose from. None means all."""
 
     @classmethod
     def plan(cls, whole: Table, question: Question, budget: Budget) -> Self:
-        """Cap the table, split it, and set aside what does not apply."""
+        """Cap the table and split it into outer folds. For advice, one more fold trains on every row."""
         table = cap_rows(whole, budget.max_rows, budget.seed).check()
         given = bool(table.source_folds) and (budget.source_folds or len(table.source_folds) == budget.folds)
         # Given folds let repeated rows straddle a split. Validation must too, or it tunes for another task.
@@ -50,23 +52,43 @@ class Comparison:
         folds = [splitter.fold(number, split, budget.inner_folds) for number, split in enumerate(splits)]
         if question.advice:
             folds.append(splitter.all_rows(budget.inner_folds))
-        return cls(table, len(whole), tuple(folds), rule, *applicable(question, table), budget)
+        return replace(cls.on_folds(table, folds, rule, question, budget), source_rows=len(whole))
 
-    @property
+    @classmethod
+    def on_folds(cls, table: Table, folds: Sequence[Fold], rule: str, question: Question, budget: Budget) -> Self:
+        """Decide what each fold runs, and set aside what does not apply."""
+        question, reasons = _scorable(question, table)
+        advice, asked = question.advice, question.objectives
+        reasons |= {each.name: why for each in asked if (why := objection(each, table, table.target, budget.learner))}
+        if advice and isinstance(advice.metric.rewards, QuantileAt):
+            levels, trainer = [advice.metric.rewards.level, *advice.quantiles], Trainer(budget.learner, budget.seed)
+            folds = [replace(fold, fences=fences(table, fold, levels, trainer)) for fold in folds]
+        candidates = {}
+        for fold in folds:
+            y = fold.fences.apply(table.target[fold.train])
+            wanted = asked or (shortlist(advice, y) if advice else ())
+            candidates[fold.number] = tuple(each for each in wanted if not objection(each, table, y, budget.learner))
+        if advice and all(each.reference for each in candidates[ALL_ROWS]):
+            raise InputError(". ".join([*reasons.values(), "No objective is left; add one such as squared_error."]))
+        if advice and advice.needs_centre and not any(map(_is_centre, candidates[ALL_ROWS])):
+            raise InputError("Quantiles and plug_in need a smooth objective; add one such as squared_error.")
+        return cls(table, len(table), tuple(folds), rule, question, candidates, reasons, budget)
+
+    @cached_property
     def objectives(self) -> list[Objective]:
-        """The objectives to run. One that any fold shortlists is run on every fold."""
-        listed = None if self.shortlists is None else frozenset().union(*self.shortlists.values())
-        return [each for each in self.question.objectives if listed is None or each.name in listed]
+        """Those that every fold runs, and that so have cells. Any other serves its folds' strategies alone."""
+        first, *others = self.candidates.values()
+        everywhere = [each for each in first if all(each in fold for fold in others)]
+        return everywhere if self.question.tuning_metrics else []
 
     @cached_property
     def identity(self) -> str:
         """The identity of its summary."""
-        question, advice = self.question, self.question.advice
+        advice = self.question.advice
         return identity(
-            self._footing,
-            sorted(self._objective_identity(objective) for objective in question.objectives),
-            [(metric.fingerprint, metric.matched) for metric in question.business_metrics],
-            advice and (advice.metric.fingerprint, advice.strategy, advice.shortlist),
+            sorted(task.identity for task in self.tasks),
+            [(metric.fingerprint, metric.matched) for metric in self.question.business_metrics],
+            advice and (advice.metric.fingerprint, advice.strategy),
             dict(self.not_applicable),
         )
 
@@ -78,65 +100,69 @@ class Comparison:
             for metric in self.question.tuning_metrics
         ]
 
-    def unit(self, fold: Fold, objective: Objective | None) -> Unit:
-        """A search, or with no objective the fold's diagnosis."""
-        owner = self._objective_identity(objective) if objective else self._footing
-        return Unit(identity(owner, fold.number), fold, objective, self.question.tuning_metrics, self.budget)
-
-    def diagnoses(self) -> list[Unit]:
-        """A diagnosis per fold."""
-        return [self.unit(fold, None) for fold in self.folds]
-
-    def units(self) -> list[Unit]:
-        """Fold by fold, so that a stopped sweep holds whole comparisons."""
-        objectives = self.objectives if self.question.tuning_metrics else []
-        return [self.unit(fold, objective) for fold in self.folds for objective in [*objectives, None]]
-
-    def shortlisted(self, diagnoses: Mapping[int, Result], brief: bool = False) -> Self:
-        """Narrowed, fold by fold, to the default, matched and prescribed objectives and the likeliest others.
-
-        A `brief` list goes without the default and the diagnosis's runner-up, to leave the rest more time.
-        """
-        assert self.question.advice
-        always = {"pseudo_huber", self.question.advice.metric.matched or "squared_error"}
-        if not brief:
-            always.add("squared_error")
-        shortlists = dict.fromkeys(diagnoses, frozenset(always))
-        for number, each in diagnoses.items():
-            if isinstance(each, Diagnosis):
-                shortlists[number] |= {each.objective} if brief else {each.objective, each.runner_up_objective}
-        return replace(self, shortlists=shortlists)
+    def search(self, fold: Fold, objective: Objective) -> SearchTask:
+        """The objective's search on one fold."""
+        key = identity(self._objective_identity(objective), fold.number)
+        return SearchTask(key, fold, self.budget, self._versions, objective, self.question.tuning_metrics)
 
     @cached_property
-    def _footing(self) -> str:
+    def tasks(self) -> list[Task]:
+        """Fold by fold, so that a stopped sweep holds whole comparisons."""
+        return [task for fold in self.folds for task in self._fold_tasks(fold)]
+
+    def _fold_tasks(self, fold: Fold) -> list[Task]:
+        question, advice, shared = self.question, self.question.advice, (fold, self.budget, self._versions)
+        searches = [self.search(fold, each) for each in self.candidates[fold.number] if question.tuning_metrics]
+        tasks: list[Task] = [*searches]
+        # A shortlist takes no advice from the diagnosis, which then only describes the table.
+        if question.objectives or fold.number == ALL_ROWS:
+            tasks.append(DiagnosisTask(identity(self._shared_identity, fold.number), *shared))
+        if advice and fold.number != ALL_ROWS:
+            key = identity(
+                self._shared_identity, fold.number, advice.metric.fingerprint, advice.own_objective.fingerprint
+            )
+            tasks.append(UntunedTask(key, *shared, advice.metric, advice.own_objective))
+        if needs := {task.name: task.identity for task in searches if _is_centre(task.objective)}:
+            metrics, levels = ((advice.metric,), advice.quantiles) if advice else (question.business_metrics, ())
+            key = identity(needs, [metric.fingerprint for metric in metrics], levels)
+            tasks.append(PlugInTask(key, *shared, metrics, question.tuning_metrics, levels, needs=needs))
+        return tasks
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        return engine_versions(self.budget.learner)
+
+    @cached_property
+    def _shared_identity(self) -> str:
         """What all of its cells share."""
         table = self.table
-        splits = [(fold.number, fold.train, fold.test, [split.test for split in fold.inner]) for fold in self.folds]
+        splits = [(f.number, f.train, f.test, [split.test for split in f.inner], f.fences) for f in self.folds]
         metrics = [metric.fingerprint for metric in self.question.tuning_metrics]
         budget = self.budget.model_dump(exclude={"max_rows", "folds", "source_folds"})  # the splits say these
-        return identity(table.name, table.source, table.checksum, splits, metrics, budget, engine_versions())
+        return identity(
+            table.name, table.source, table.checksum, table.time_name, splits, metrics, budget, self._versions
+        )
 
     def _objective_identity(self, objective: Objective) -> str:
-        return identity(self._footing, objective.fingerprint, search_space(objective, self.budget.max_rounds))
+        return identity(self._shared_identity, objective.fingerprint, search_space(objective, self.budget.max_rounds))
 
 
-def applicable(question: Question, table: Table) -> tuple[Question, dict[str, str]]:
-    """The question without the objectives and metrics that the target rules out, and the reason for each."""
-    everything: list[Objective | Metric] = [*question.objectives, *question.business_metrics]
-    reasons = {each.name: reason for each in everything if (reason := each.domain.objection(each.name, table.target))}
-    for metric in question.business_metrics:
-        if table.weights is not None and isinstance(metric, CustomMetric) and not metric.takes_weights:
-            raise InputError(f"{table.name} has weights; give the metric {metric.name} a `sample_weight` parameter.")
-    narrowed = replace(
-        question,
-        objectives=tuple(each for each in question.objectives if each.name not in reasons),
-        tuning_metrics=tuple(each for each in question.tuning_metrics if each.name not in reasons),
-        business_metrics=tuple(each for each in question.business_metrics if each.name not in reasons),
-    )
+def _is_centre(objective: Objective) -> bool:
+    return objective.smooth and not objective.reference
+
+
+def _scorable(question: Question, table: Table) -> tuple[Question, dict[str, str]]:
+    """The question without the metrics that the target rules out, and the reason for each."""
+    metrics = question.business_metrics
+    reasons = {each.name: reason for each in metrics if (reason := each.domain.objection(each.name, table.target))}
     if question.advice and question.advice.metric.name in reasons:
         raise InputError(f"{reasons[question.advice.metric.name]}. Choose another business metric, such as mae.")
-    if question.advice and all(each.reference for each in narrowed.objectives):
-        raise InputError(
-            ". ".join([*reasons.values(), "No objective is left to advise; add one such as squared_error."])
-        )
+    for metric in metrics:
+        if isinstance(metric, CustomMetric) and metric.name not in reasons:
+            metric.check(table.target, table.weights)
+    narrowed = replace(
+        question,
+        tuning_metrics=tuple(each for each in question.tuning_metrics if each.name not in reasons),
+        business_metrics=tuple(each for each in metrics if each.name not in reasons),
+    )
     return narrowed, reasons

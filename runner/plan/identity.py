@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
-ENGINE_VERSION = 1
+from benchmarks.learners import installed
+
+ENGINE_VERSION = 2
 """Raise this with any change to the code that can change a result, so that old runs are not reused."""
 
 
@@ -24,6 +27,7 @@ def identity(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, default=plain, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def engine_versions() -> dict[str, str]:
+@cache
+def engine_versions(learner: str) -> dict[str, str]:
     """The versions that are part of every identity."""
-    return {"engine": str(ENGINE_VERSION), "xgboost": version("xgboost"), "optuna": version("optuna")}
+    return {"engine": str(ENGINE_VERSION), learner: installed(learner)[1], "optuna": version("optuna")}

@@ -6,15 +6,15 @@ from typing import TypeVar
 
 from analysis.store import MEASURES
 from benchmarks.domains import Domain
-from benchmarks.errors import InputError
+from benchmarks.errors import InputError, unknown_name
 from benchmarks.metrics import METRIC_NAMES, CustomMetric, Metric, get_metric
 from benchmarks.objectives import OBJECTIVES, Objective, get_objective
 from benchmarks.objectives.custom import CustomObjective
+from benchmarks.strategies import ADVICE, PLUG_IN
 from benchmarks.user_code import UserFunction
 from configs.models import Custom, Settings
 
-ADVICE_STRATEGIES = ("selected", "blend")
-
+MOST_QUANTILES = 99
 _GENERAL = ("squared_error", "pseudo_huber", "student_t", "poisson", "gamma", "tweedie", "log_squared_error")
 
 Named = TypeVar("Named", Metric, Objective)
@@ -26,8 +26,15 @@ class Advice:
 
     metric: Metric
     strategy: str
-    shortlist: bool
-    """Whether each fold's diagnosis narrows the objectives down."""
+    own_objective: Objective
+    """The one that trains on the metric, or squared error for a metric that has none."""
+    quantiles: tuple[float, ...] = ()
+    """Levels to predict beside it, from the lowest."""
+
+    @property
+    def needs_centre(self) -> bool:
+        """Whether the model is read off a centre and a spread, whatever validation rows say."""
+        return bool(self.quantiles) or self.strategy == PLUG_IN
 
 
 @dataclass(frozen=True)
@@ -35,15 +42,24 @@ class Question:
     """What is compared, on whichever table."""
 
     objectives: tuple[Objective, ...]
+    """Empty where advice may use each fold's shortlist."""
     tuning_metrics: tuple[Metric, ...]
     business_metrics: tuple[Metric, ...]
     advice: Advice | None
 
 
-def pose(
-    settings: Settings, objectives: Sequence[str] = (), tuning_metrics: Sequence[str] = (), strategy: str | None = None
+def build_question(
+    settings: Settings,
+    objectives: Sequence[str] = (),
+    tuning_metrics: Sequence[str] = (),
+    strategy: str | None = None,
+    quantiles: Sequence[float | str] = (),
+    business_metric: Metric | None = None,
 ) -> Question:
-    """The suite's question, narrowed by the flags. With a `strategy` it asks for advice on the first metric."""
+    """The suite's question, narrowed by the flags.
+
+    With a `strategy` it asks for advice, on `business_metric` or else on the suite's first.
+    """
     suite = settings.suite
     custom_metrics = _customs([*suite.business_metrics, *suite.tuning_metrics])
 
@@ -53,7 +69,7 @@ def pose(
             return get_metric(entry, suite.under_cost, suite.over_cost)
         _refuse_taken(entry, [*METRIC_NAMES, *MEASURES])
         function = UserFunction.load(entry.function, settings.folder)
-        return CustomMetric(entry.name, "its own", entry.matched, function, domain=Domain[entry.domain.upper()])
+        return CustomMetric(entry.name, None, entry.matched, function, domain=Domain[entry.domain.upper()])
 
     def objective(entry: str | Custom) -> Objective:
         entry = _customs(suite.objectives).get(entry, entry) if isinstance(entry, str) else entry
@@ -61,27 +77,41 @@ def pose(
             return get_objective(entry)
         _refuse_taken(entry, OBJECTIVES)
         function = UserFunction.load(entry.function, settings.folder)
-        return CustomObjective(entry.name, function, domain=Domain[entry.domain.upper()])
+        return CustomObjective(entry.name, function, loss_domain=Domain[entry.domain.upper()])
 
     business = [metric(entry) for entry in suite.business_metrics or suite.tuning_metrics]
     tuning = [metric(entry) for entry in tuning_metrics or suite.tuning_metrics]
-    if strategy:
-        business = business or [metric("rmse")]
+    advice = None
+    if strategy is not None:
+        if strategy not in ADVICE:
+            raise unknown_name("strategy", strategy, ADVICE)
+        business = [business_metric, *business] if business_metric else business or [metric("rmse")]
         tuning += [business[0], metric("rmse")]
+        advice = Advice(business[0], strategy, objective(business[0].matched or "squared_error"), _levels(quantiles))
     tuning = tuning or business or [metric("rmse"), metric("mae")]
     asked = objectives or suite.objectives
     return Question(
-        objectives=_distinct(objective(entry) for entry in asked or usual_objectives(tuning)),
+        objectives=_distinct(objective(entry) for entry in asked or ([] if advice else usual_objectives(tuning))),
         # Sorted, because the studies' turns must depend on the set of metrics and not on its spelling.
         tuning_metrics=tuple(sorted(_distinct(tuning), key=lambda each: each.name)),
         business_metrics=_distinct([*business, *tuning]),
-        advice=Advice(business[0], strategy, shortlist=not asked) if strategy else None,
+        advice=advice,
     )
 
 
 def usual_objectives(metrics: Iterable[Metric]) -> list[str]:
     """The default, the metrics' own objectives, and all that a diagnosis can call for."""
     return list(dict.fromkeys([_GENERAL[0], *(each.matched for each in metrics if each.matched), *_GENERAL]))
+
+
+def _levels(quantiles: Sequence[float | str]) -> tuple[float, ...]:
+    try:
+        levels = tuple(sorted({round(float(level), 6) for level in quantiles}))
+    except (TypeError, ValueError):
+        levels = (0,)
+    if not all(0 < level < 1 for level in levels) or len(levels) > MOST_QUANTILES:
+        raise InputError(f"Give up to {MOST_QUANTILES} quantiles, each between 0 and 1, as in 0.1,0.5,0.9.")
+    return levels
 
 
 def _customs(entries: Iterable[str | Custom]) -> dict[str, Custom]:

@@ -36,7 +36,7 @@ class Plan:
             preset=settings.preset,
             first_look=settings.first_look,
             budget=settings.budget.model_dump(),
-            versions={"python": python_version(), **engine_versions(), **packages},
+            versions={"python": python_version(), **engine_versions(settings.budget.learner), **packages},
             datasets=datasets,
             missing=self.missing,
         )

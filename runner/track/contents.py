@@ -67,9 +67,9 @@ def best_params(params: Mapping[str, object]) -> dict[str, object]:
 
 def verdict_params(verdict: Verdict) -> dict[str, object]:
     """The advice's members, and the parameters of the one with most weight."""
-    member, params = max(zip(verdict.members, verdict.params, strict=True), key=lambda pair: pair[0].weight)
-    members = ", ".join(f"{each.weight:.0%} {each.label}" for each in verdict.members)
-    return {"members": members} | best_params({store.OBJECTIVE: member.objective, **params})
+    leader, members = verdict.leader, ", ".join(f"{each.weight:.0%} {each.label}" for each in verdict.members)
+    found = {store.OBJECTIVE: leader.objective, **leader.params, "rounds": leader.rounds}
+    return {"members": members, "shipped": verdict.shipped} | best_params(found)
 
 
 def cell_metrics(cell: CellScores, business_metrics: Collection[str], complete: bool) -> dict[str, float]:

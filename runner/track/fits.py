@@ -1,14 +1,13 @@
 """An estimator's fit as an MLflow run."""
 
-import tempfile
 import uuid
-from pathlib import Path
 
 import pandas as pd
 
 from analysis import store
-from runner.model.export import export
-from runner.model.predictor import Model
+from benchmarks.summaries import Setting
+from lossbench_predictor.model import Model
+from runner.model.export import packaged
 from runner.plan.comparison import Comparison
 from runner.track import contents
 from runner.track.experiment import Entry, Experiment
@@ -17,7 +16,13 @@ DEFAULT_EXPERIMENT = "LossSearchRegressor"
 
 
 def log_fit(
-    uri: str, comparison: Comparison, model: Model, results: pd.DataFrame, seconds: float, experiment: str | None = None
+    uri: str,
+    comparison: Comparison,
+    model: Model,
+    results: pd.DataFrame,
+    leader: Setting,
+    seconds: float,
+    experiment: str | None = None,
 ) -> None:
     """Log the candidates' validation scores and the model. Each fit is a run of its own.
 
@@ -25,18 +30,17 @@ def log_fit(
     """
     advice = comparison.question.advice
     assert advice
-    leader = results.loc[results["weight"].idxmax()]
     scores = results.groupby("objective")["validation_score"].min().dropna()
     entry = Entry(
         kind=store.FIT,
         identity=uuid.uuid4().hex,
-        name=f"{comparison.table.target_name} / {leader['objective']} / {advice.metric.name}",
+        name=f"{comparison.table.target_name} / {leader.objective} / {advice.metric.name}",
         write_artifacts=lambda folder: results.to_json(folder / "results.json", orient="records"),
         params={
-            store.OBJECTIVE: leader["objective"],
+            store.OBJECTIVE: leader.objective,
             store.TUNING_METRIC: advice.metric.name,
             **contents.question_params(comparison),
-            **contents.best_params(leader["params"]),
+            **contents.best_params({**leader.params, "rounds": leader.rounds}),
         },
         metrics={
             contents.TRAINING_SECONDS: seconds,
@@ -44,8 +48,7 @@ def log_fit(
         },
         dataset=contents.dataset_input(comparison.table),
     )
-    with store.errors(uri), tempfile.TemporaryDirectory() as folder:
+    with store.errors(uri), packaged(model) as package:
         opened = Experiment(store.tracking_uri(uri), experiment or DEFAULT_EXPERIMENT)
-        export(model, Path(folder, "model"), overwrite=False)
         opened.write(entry)
-        opened.log_model(entry.identity, Path(folder, "model"), score_keys=())
+        opened.log_model(entry.identity, package, score_keys=())

@@ -10,7 +10,7 @@ from analysis import store
 from analysis.search_file import read_searches
 from analysis.store import FAILED, FINISHED, KILLED
 from benchmarks.records import Record
-from benchmarks.summaries import CellName, DatasetSummary, FailedUnit, Manifest
+from benchmarks.summaries import CellName, DatasetSummary, FailedTask, Manifest
 from runner.execute.tasks import Result
 from runner.findings import Findings
 from runner.plan.comparison import Comparison
@@ -45,16 +45,19 @@ class Ledger:
     def restore(self, comparison: Comparison, results: MutableMapping[str, Result]) -> None:
         """Bring back the records of objectives whose runs are finished, since strategies need them all."""
         for objective in comparison.objectives:
-            cells, units = comparison.cells(objective), [comparison.unit(fold, objective) for fold in comparison.folds]
-            if not cells or all(unit.identity in results for unit in units) or not self._all_finished(cells):
+            cells, tasks = (
+                comparison.cells(objective),
+                [comparison.search(fold, objective) for fold in comparison.folds],
+            )
+            if not cells or all(task.identity in results for task in tasks) or not self._all_finished(cells):
                 continue
             search = store.search_identities(cells)[objective.name]
             if stored := self.experiment.read(search, store.SEARCH_FILE, read_searches):
-                results.update({unit.identity: stored[unit.fold.number].record for unit in units})
+                results.update({task.identity: stored[task.fold.number].record for task in tasks})
 
-    def publish(self, findings: Findings) -> DatasetSummary:
+    def publish(self, findings: Findings, summary: DatasetSummary) -> None:
         """Write the searches and their cells, and then the summary that names them."""
-        comparison, summary = findings.comparison, findings.summary()
+        comparison = findings.comparison
         table, status = comparison.table, _status(bool(summary.failures), summary.complete)
         whole = Entry(
             kind=store.SUMMARY,
@@ -83,7 +86,6 @@ class Ledger:
                 tags={**whole.tags, store.DATASET: table.name, **_failure_tag(summary.failures)},
             )
         )
-        return summary
 
     def log_model(self, comparison: Comparison, folder: Path) -> str:
         """Log the exported advice as the output of its verdict's run, and return its URI."""
@@ -140,7 +142,7 @@ def _status(failed: bool, complete: bool) -> str:
     return FAILED if failed else FINISHED if complete else KILLED
 
 
-def _failure_tag(failures: Sequence[FailedUnit]) -> dict[str, str]:
+def _failure_tag(failures: Sequence[FailedTask]) -> dict[str, str]:
     reasons = [f"{each.objective or 'diagnosis'}, fold {each.fold}: {each.reason}" for each in failures]
     return {store.FAILURE: "\n".join(reasons)} if reasons else {}
 

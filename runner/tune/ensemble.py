@@ -5,53 +5,56 @@ since the inner models have not seen the latest rows.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
-from benchmarks.boosting import Boosting, Matrices
-from benchmarks.datasets.encoding import Encoder
+from benchmarks.boosting import Binned, Boosting, Trainer, fit_untuned
 from benchmarks.datasets.table import Split, Table
+from benchmarks.encoding import Encoder
 from benchmarks.objectives import Objective
 from benchmarks.records import Params
 from benchmarks.splits import Fold
-from benchmarks.trees import Trees
+from lossbench_predictor.trees import Trees
 
 
 @dataclass(frozen=True)
 class FoldData:
-    """A fold's matrices and its winners' models, each built once and only if needed. It serves one objective."""
+    """A fold's binned rows and its refits, each built once and only if needed. It serves one objective."""
 
     table: Table
     fold: Fold
     encoder: Encoder
     """Learnt from the fold's training rows."""
     objective: Objective
-    seed: int
-    threads: int
-    _winners: dict[frozenset[tuple[str, float]], tuple[Sequence[Boosting], Boosting]] = field(default_factory=dict)
+    trainer: Trainer
+    _refits: dict[frozenset[tuple[str, float]], Boosting] = field(default_factory=dict)
 
     def inner_models(self, params: Params) -> list[Boosting]:
         """One per inner split, not yet grown."""
-        return [Boosting(split, self.objective, params) for split in self._inner]
+        return [Boosting(split, params) for split in self._inner]
 
-    def ensemble(self, params: Params, rounds: int, inner: Sequence[Boosting] | None) -> list[Trees]:
-        """The parts of a trial's model, grown as far as `rounds`. `inner` saves training its inner models again."""
-        if (trial := frozenset(params.items())) not in self._winners:
-            self._winners[trial] = inner or self.inner_models(params), Boosting(self._whole, self.objective, params)
-        inner, refit = self._winners[trial]
-        shares = [(refit, 1.0)] if self.fold.ordered else [(refit, 0.5), *((each, 0.5 / len(inner)) for each in inner)]
-        return [Trees(model.grow(rounds).booster, rounds, model.scaling, share) for model, share in shares]
-
-    @cached_property
-    def _inner(self) -> list[Matrices]:
-        return [self._build(split, number) for number, split in enumerate(self.fold.inner, 1)]
+    def ensemble(self, params: Params, rounds: int, inner: Sequence[Trees]) -> tuple[Trees, ...]:
+        """A trial's inner models and its refit, with their shares. Asking for fewer rounds first saves training."""
+        trial = frozenset(params.items())
+        if trial not in self._refits or self._refits[trial].rounds > rounds:
+            self._refits[trial] = Boosting(self._whole, params)
+        refit = self._refits[trial].grow(rounds)
+        if self.fold.ordered:
+            return (refit,)
+        return replace(refit, share=0.5), *(replace(each, share=0.5 / len(inner)) for each in inner)
 
     @cached_property
-    def _whole(self) -> Matrices:
-        return self._build(Split(self.fold.train, np.arange(0)), 0)
+    def _inner(self) -> list[Binned]:
+        return [self._bin(split, number) for number, split in enumerate(self.fold.inner, 1)]
 
-    def _build(self, split: Split, number: int) -> Matrices:
-        # Each model samples in its own way, so that averaging them cancels more noise.
-        return Matrices.build(self.table, self.encoder, split, (self.seed * 101 + number) % 2**31, self.threads)
+    @cached_property
+    def _whole(self) -> Binned:
+        return self._bin(Split(self.fold.train, self.fold.train[:0]), 0)
+
+    def _bin(self, split: Split, number: int) -> Binned:
+        return Binned(self.encoder.design(split), self.objective, self.trainer.for_model(number))
+
+
+def untuned_model(fold: Fold, encoder: Encoder, objective: Objective, trainer: Trainer) -> tuple[Trees, ...]:
+    """The learner at its defaults, on all of the fold's training rows."""
+    return (fit_untuned(encoder.design(Split(fold.train, fold.train[:0])), objective, trainer),)

@@ -1,4 +1,4 @@
-"""Following a trial along its boosting path, and deciding when to stop."""
+"""Following a trial along its learning curve, and deciding when to stop."""
 
 import time
 from collections.abc import Sequence
@@ -9,11 +9,16 @@ import numpy as np
 from benchmarks.boosting import Boosting
 from benchmarks.metrics import Actuals, Metric
 from benchmarks.objectives import Objective
-from benchmarks.recentring import Move, best_move
+from benchmarks.recentring import best_adjustment, without_drift
+from lossbench_predictor.scales import Adjustment, Bounds
+
+MOST_ROUNDS = 20_000
+"""The cap where a budget sets none. A fit that meets it is reported as any other capped fit is."""
 
 _WINDOW = 20
 _HORIZON = 100
-_LEAST_GAIN = 5e-4
+_LEAST_GAIN, _LEAST_GAIN_A_ROUND = 5e-4, 2e-5
+"""A fit has stopped improving when its last third of rounds cut the loss by less than either share."""
 _SLOWING = 0.15
 """The share of its recent pace that a trailing trial is expected to keep."""
 
@@ -26,11 +31,11 @@ def checkpoints(max_rounds: int) -> list[int]:
     """
     rounds = [3, 8, 15]
     while rounds[-1] < max_rounds:
-        rounds.append(rounds[-1] + min(max(10, rounds[-1] // 4), 100))
+        rounds.append(rounds[-1] + max(10, min(rounds[-1] // 4, 100), rounds[-1] // 10))
     return [count for count in rounds if count < max_rounds] + [max_rounds]
 
 
-class Path:
+class Curve:
     """One inner split of one trial. It trains only as far as it is asked about."""
 
     def __init__(self, boosting: Boosting, rounds: Sequence[int], learning_rate: float) -> None:
@@ -40,34 +45,35 @@ class Path:
     def at(self, checkpoint: int) -> np.ndarray:
         """Held-out predictions at a checkpoint."""
         for rounds in self._rounds[len(self._predictions) : checkpoint + 1]:
-            self._predictions.append(self.boosting.grow(rounds).predict_held_out())
+            self._predictions.append(self.boosting.predict_held_out(rounds))
         return self._predictions[checkpoint]
 
 
-@dataclass(frozen=True)
-class Goals:
-    """What a search minimises: each tuning metric as it stands (even positions) and recentred (odd ones)."""
+@dataclass(frozen=True, eq=False)
+class Criterion:
+    """One thing that a search minimises: a tuning metric, of predictions as they are or recentred."""
 
     objective: Objective
-    metrics: Sequence[Metric]
+    metric: Metric
+    recentred: bool
+    bounds: Bounds
+    ordered: bool
 
-    def __len__(self) -> int:
-        return 2 * len(self.metrics)
+    def adjustment(self, actuals: Actuals, prediction: np.ndarray) -> Adjustment:
+        """The shift or factor that it gives these predictions."""
+        if not self.recentred:
+            return Adjustment()
+        level = without_drift(self.objective, actuals, prediction) if self.ordered else prediction
+        return best_adjustment(self.metric, self.objective.link, actuals, level)
 
-    def move(self, goal: int, actuals: Actuals, prediction: np.ndarray) -> Move:
-        """The move that this goal makes."""
-        if goal % 2 == 0 and not self.objective.needs_recentring:
-            return Move()
-        return best_move(self.metrics[goal // 2], self.objective.link, actuals, prediction)
-
-    def score(self, goal: int, actuals: Actuals, prediction: np.ndarray) -> float:
-        """The goal's loss."""
-        return self.metrics[goal // 2].score(actuals, self.move(goal, actuals, prediction).apply(prediction))
+    def score(self, actuals: Actuals, prediction: np.ndarray) -> float:
+        """Their loss."""
+        return self.metric.score(actuals, self.bounds.apply(self.adjustment(actuals, prediction).apply(prediction)))
 
 
 @dataclass(frozen=True, eq=False)
-class Rival:
-    """A leader's scores on one goal, by checkpoint up to its best."""
+class ScoresToBeat:
+    """A leading trial's scores on one criterion, by checkpoint up to its best."""
 
     learning_rate: float
     scores: np.ndarray
@@ -77,48 +83,47 @@ class Rival:
         return float(self.scores[-1])
 
     def level(self, rounds: Sequence[int], learning_rate: float) -> np.ndarray:
-        """Its best so far at the same points of the path as a trial at that rate: where rate x rounds is equal."""
+        """Its best so far at the same points of the curve as a trial at that rate: where rate x rounds is equal."""
         own = np.multiply(rounds[: len(self.scores)], self.learning_rate)
         return np.interp(np.multiply(rounds, learning_rate), own, np.minimum.accumulate(self.scores))
 
 
 def race(
-    paths: Sequence[Path],
+    curves: Sequence[Curve],
     rounds: Sequence[int],
-    goals: Goals,
+    criteria: Sequence[Criterion],
     actuals: Actuals,
-    rivals: Sequence[Rival],
+    leaders: Sequence[ScoresToBeat],
     deadline: float,
     lead: float = 0.0,
-) -> np.ndarray:
-    """Scores by checkpoint and goal, infinite where a goal had already dropped out.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Scores by checkpoint and criterion, infinite once it has dropped out; and which were improving at the end.
 
-    A goal drops out when it has stopped improving. It also does when it trails its rival at the same point of the
-    path, unless its slowing pace would still take it past the rival's best. The trial stops with the last goal,
-    where one more step would pass the deadline, or with a `lead` once any goal beats its rival by that share.
+    A criterion drops out when it has stopped improving. It also does when it trails its leader at the same point of
+    the curve, unless its slowing pace would still take it past the leader's best. The trial stops with the last one,
+    where one more step would pass the deadline, or with a `lead` once any beats its leader by that share.
     """
-    scores = np.full((len(rounds), len(goals)), np.inf)
-    targets, levels = np.full(len(goals), np.inf), np.full_like(scores, np.inf)
-    if rivals:
-        targets = (1 - lead) * np.array([rival.best for rival in rivals])
-        levels = (1 - lead) * np.transpose([rival.level(rounds, paths[0].learning_rate) for rival in rivals])
-    alive, now = np.ones(len(goals), dtype=bool), time.monotonic()
+    scores = np.full((len(rounds), len(criteria)), np.inf)
+    targets, levels = np.full(len(criteria), np.inf), np.full_like(scores, np.inf)
+    if leaders:
+        targets = (1 - lead) * np.array([leader.best for leader in leaders])
+        levels = (1 - lead) * np.transpose([leader.level(rounds, curves[0].learning_rate) for leader in leaders])
+    alive, now = np.ones(len(criteria), dtype=bool), time.monotonic()
     for checkpoint, count in enumerate(rounds):
-        prediction = np.concatenate([path.at(checkpoint) for path in paths])
+        prediction = np.concatenate([curve.at(checkpoint) for curve in curves])
         if not np.isfinite(prediction).all():
-            raise FloatingPointError(f"{goals.objective.name} diverged: its predictions are not finite.")
-        for goal in np.flatnonzero(alive).tolist():
-            twin = goal % 2 and goals.objective.needs_recentring
-            scores[checkpoint, goal] = scores[checkpoint, goal - 1] if twin else goals.score(goal, actuals, prediction)
+            raise FloatingPointError(f"{criteria[0].objective.name} diverged: its predictions are not finite.")
+        for index in np.flatnonzero(alive).tolist():
+            scores[checkpoint, index] = criteria[index].score(actuals, prediction)
         best = scores[: checkpoint + 1].min(axis=0)
         earlier = int(np.searchsorted(rounds, count - max(_WINDOW, count // 3), side="right"))
         if earlier:
-            gain = scores[:earlier].min(axis=0) - best
-            ahead = min(max(_HORIZON, count), rounds[-1] - count) / (count - rounds[earlier - 1])
-            alive &= (gain > _LEAST_GAIN * best) & (
+            gain, window = scores[:earlier].min(axis=0) - best, count - rounds[earlier - 1]
+            ahead = min(max(_HORIZON, count), rounds[-1] - count) / window
+            alive &= (gain > max(_LEAST_GAIN, _LEAST_GAIN_A_ROUND * window) * best) & (
                 (best < levels[checkpoint]) | (best - _SLOWING * gain * ahead < targets)
             )
         before, now = now, time.monotonic()
         if not alive.any() or (lead and (best < targets).any()) or 2 * now - before > deadline:
             break
-    return scores
+    return scores, alive

@@ -7,6 +7,7 @@ from benchmarks.objectives.base import Range
 from benchmarks.records import Params
 
 _ONE_HOT, _PARTITION = 512, 4
+_UNCAPPED_RATE = 0.14
 _LEAVES = Range(4, 128, log=True, integer=True)
 
 # Chosen for the least regret over the tuning tables that docs/performance.md lists. Each row has the tree
@@ -23,12 +24,12 @@ _PORTFOLIO = (
 )
 
 
-def base_learning_rate(max_rounds: int) -> float:
+def base_learning_rate(max_rounds: int | None) -> float:
     """A rate at which most tables converge within `max_rounds`."""
-    return round(min(0.3, 1.7 / math.sqrt(max_rounds)), 4)
+    return _UNCAPPED_RATE if max_rounds is None else round(min(0.3, 1.7 / math.sqrt(max_rounds)), 4)
 
 
-def search_space(objective: Objective, max_rounds: int) -> dict[str, Range]:
+def search_space(objective: Objective, max_rounds: int | None) -> dict[str, Range]:
     """The same tree parameters for every objective, and its own shape parameters."""
     rate = base_learning_rate(max_rounds)
     return {
@@ -43,7 +44,7 @@ def search_space(objective: Objective, max_rounds: int) -> dict[str, Range]:
     }
 
 
-def portfolio(objective: Objective, max_rounds: int, trials: int, rows: int) -> list[Params]:
+def portfolio(objective: Objective, max_rounds: int | None, trials: int, rows: int) -> list[Params]:
     """The first trials. At least a quarter of the budget, rounded down, is left to TPE."""
     return [
         {

@@ -25,32 +25,43 @@ class Studies:
     """Proposes the portfolio, then whatever TPE makes of the results."""
 
     def __init__(self, names: Sequence[str], space: Mapping[str, Range], portfolio: list[Params], seed: int) -> None:
-        self._space, self._portfolio, self._told = distributions(space), portfolio, 0
-        self._asked: tuple[str, optuna.Trial] | None = None
-        optuna.logging.get_logger("optuna.storages._in_memory").setLevel(optuna.logging.WARNING)
-        optuna.logging.get_logger("optuna.study.study").setLevel(optuna.logging.WARNING)
-        # The portfolio stands in for TPE's random start. Studies that shared a seed would propose alike.
-        self._studies = {
-            name: optuna.create_study(sampler=optuna.samplers.TPESampler(n_startup_trials=1, seed=seed + offset))
-            for offset, name in enumerate(names)
-        }
+        self._names, self._space, self._portfolio, self._seed = names, distributions(space), portfolio, seed
+        self._results: list[tuple[Params, Mapping[str, float]]] = []
+        self._studies: dict[str, optuna.Study] = {}
+        self._heard = dict.fromkeys(names, 0)
 
     def ask(self) -> tuple[str, Params]:
         """Who proposes the next trial, and its parameters."""
-        turn = self._told - len(self._portfolio)
+        turn = len(self._results) - len(self._portfolio)
         if turn < 0:
-            return PORTFOLIO, self._portfolio[self._told]
-        name = list(self._studies)[turn % len(self._studies)]
-        self._asked = name, self._studies[name].ask(self._space)
-        return name, self._asked[1].params
-
-    def tell(self, params: Params, scores: Mapping[str, float]) -> None:
-        """Give every study its own score of the trial."""
-        for name, study in self._studies.items():
+            return PORTFOLIO, self._portfolio[len(self._results)]
+        name = self._names[turn % len(self._names)]
+        if name not in self._studies:
+            self._studies[name] = _new_study(self._seed + self._names.index(name))
+        study = self._studies[name]
+        for params, scores in self._results[self._heard[name] :]:
             # Rounded, so that noise in the last digits cannot reorder two equal trials.
             score = float(f"{scores[name]:.10g}")
-            if self._asked and self._asked[0] == name:
-                study.tell(self._asked[1], score)
-            else:
-                study.add_trial(optuna.trial.create_trial(params=params, distributions=self._space, value=score))
-        self._told += 1
+            study.add_trial(optuna.trial.create_trial(params=params, distributions=self._space, value=score))
+        self._heard[name] = len(self._results)
+        trial = study.ask(self._space)
+        study.tell(trial, state=optuna.trial.TrialState.FAIL)  # TPE ignores it, and hears of it with the others
+        return name, trial.params
+
+    def tell(self, params: Params, scores: Mapping[str, float]) -> None:
+        """Keep a trial's score on each metric. A study hears of it before its next turn."""
+        self._results.append((params, scores))
+
+
+def _new_study(seed: int) -> optuna.Study:
+    """The portfolio stands in for TPE's random start. Studies that shared a seed would propose alike."""
+    logger = optuna.logging.get_logger("optuna.storages._in_memory")
+
+    def silent(record: object) -> bool:
+        return False
+
+    logger.addFilter(silent)  # for the line that announces the study
+    try:
+        return optuna.create_study(sampler=optuna.samplers.TPESampler(n_startup_trials=1, seed=seed))
+    finally:
+        logger.removeFilter(silent)

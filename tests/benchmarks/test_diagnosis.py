@@ -5,13 +5,19 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.boosting import Trainer
 from benchmarks.datasets.noise_source import NoiseSource
 from benchmarks.datasets.noises import NOISES
+from benchmarks.datasets.rdatasets_source import RdatasetsSource
 from benchmarks.datasets.source import LoadContext
 from benchmarks.diagnosis import diagnose
 from benchmarks.diagnosis.families import FAMILIES, Parameters
 from benchmarks.diagnosis.sample import Sample
 
+RAND_OUTCOMES = (
+    *("outpdol", "drugdol", "suppdol", "mentdol", "inpdol", "inpmis", "mentvis", "mdvis", "notmdvis"),
+    *("lnmeddol", "binexp", "totadm"),
+)
 BY_NAME = {family.name: family for family in FAMILIES}
 
 
@@ -28,14 +34,32 @@ def likelihoods(name, y, location, scale, shape=0.0):
 @pytest.mark.parametrize("noise", [name for name, noise in NOISES.items() if noise.right_objectives])
 def test_it_names_a_right_objective(noise):
     table = draw(noise)
-    assert diagnose(table, table.source_folds[0].train, 0).objective in NOISES[noise].right_objectives
+    assert diagnose(table, table.source_folds[0].train, Trainer()).objective in NOISES[noise].right_objectives
+
+
+@pytest.mark.parametrize(
+    ("source", "objective"),
+    [
+        ({"rdatasets": "survival/nafld1", "target": "status", "drop": ("id", "case.id")}, "poisson"),
+        ({"rdatasets": "sampleSelection/RandHIE", "target": "meddol", "drop": RAND_OUTCOMES}, "tweedie"),
+        (
+            {"rdatasets": "sampleSelection/RandHIE", "target": "totadm", "drop": (*RAND_OUTCOMES[:-1], "meddol")},
+            "poisson",
+        ),
+        ({"rdatasets": "Ecdat/MedExp", "target": "med"}, "tweedie"),
+        ({"rdatasets": "Ecdat/Tobacco", "target": "stobacco", "drop": ("salcohol",)}, "tweedie"),
+    ],
+)
+def test_real_targets_with_many_zeros(source, objective):
+    table = RdatasetsSource(**source).load(None)
+    assert diagnose(table, np.arange(len(table)), Trainer()).objective == objective
 
 
 def test_the_unit_and_the_other_rows_do_not_matter():
     table = draw("laplace")
     rows, target = table.source_folds[0].train, table.target * 1e6
     target[table.source_folds[0].test] = 0
-    ours, theirs = diagnose(table, rows, 0), diagnose(replace(table, target=target), rows, 0)
+    ours, theirs = diagnose(table, rows, Trainer()), diagnose(replace(table, target=target), rows, Trainer())
     assert ours.distribution == theirs.distribution == "laplace"
     assert (ours.margin, ours.tail_weight) == pytest.approx((theirs.margin, theirs.tail_weight), abs=2e-3)
 

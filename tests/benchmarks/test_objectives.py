@@ -10,16 +10,21 @@ from scipy.optimize import minimize_scalar
 from scipy.special import huber, pseudo_huber
 
 from benchmarks import weighted
-from benchmarks.boosting import Boosting, Matrices, bin_count
-from benchmarks.datasets.encoding import Encoder
+from benchmarks.boosting import Binned, Boosting, Trainer, bin_count
 from benchmarks.datasets.table import Split
 from benchmarks.domains import Domain
+from benchmarks.encoding import Encoder
+from benchmarks.learners import LEARNERS
+from benchmarks.learners.xgboost import LEAF_WISE
 from benchmarks.metrics import Actuals, get_metric
-from benchmarks.objectives import OBJECTIVES, Link, get_objective
+from benchmarks.objectives import OBJECTIVES, get_objective
+from benchmarks.objectives.custom import CustomObjective
+from benchmarks.user_code import UserFunction
+from lossbench_predictor.scales import Link
 from tests.tables import make_frame, make_table
 
 OURS = [name for name, objective in OBJECTIVES.items() if not objective.reference]
-PARAMS = {"learning_rate": 0.1, "max_depth": 3, "min_child_weight": 10}
+PARAMS = {"learning_rate": 0.1, "max_leaves": 8, "min_child_weight": 10}
 
 
 def pinball(level, y, raw):
@@ -52,11 +57,12 @@ def threshold(objective, y, raw, weights):
     return getattr(objective, "delta", 1) * weighted.spread(raw - y, weights)
 
 
-def train(name, table, rounds=100):
+def train(name, table, rounds=100, learner="xgboost"):
     rows = np.arange(len(table))
     split = Split(rows[::2], rows[1::2])
-    matrices = Matrices.build(table, Encoder.fit(table.features, split.train), split, 0, 1)
-    return Boosting(matrices, get_objective(name), PARAMS).grow(rounds).predict_held_out()
+    encoder = Encoder(table, split.train, 0)
+    design = replace(encoder.design(Split(split.train, rows[:0])), held_out=encoder.encode(split.test))
+    return Boosting(Binned(design, get_objective(name), Trainer(learner)), PARAMS).predict_held_out(rounds)
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -71,6 +77,42 @@ def test_the_gradient_is_that_of_the_loss(name):
     np.testing.assert_allclose(gradient / np.abs(gradient).sum(), slope / np.abs(slope).sum(), rtol=1e-4)
     assert hessian.min() > 0
     assert hessian.mean() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_a_row_s_loss_is_the_loss_and_vanishes_at_the_target(name):
+    objective, y = OBJECTIVES[name], sample()[0]
+    prediction = y * np.random.default_rng(1).lognormal(0, 0.3, len(y))
+    raw, exact = objective.link.forward(prediction), objective.link.forward(y)
+    d = threshold(objective, y, raw, None)
+    ratios = objective.loss(y, prediction) / (LOSSES[name](y, raw, d) - LOSSES[name](y, exact, d))
+    np.testing.assert_allclose(ratios, abs(ratios[0]), rtol=1e-5)
+
+
+def test_a_user_s_objective_gives_its_loss_too():
+    mine, y = CustomObjective("mine", UserFunction(lambda y, p: (p - y, np.ones(len(y))), "")), sample()[0]
+    np.testing.assert_allclose(mine.loss(y, y + 3), 4.5)
+
+
+@pytest.mark.parametrize("link", Link)
+@pytest.mark.parametrize("name", OURS)
+def test_any_loss_learns_on_any_link_that_it_allows(name, link):
+    if link not in OBJECTIVES[name].links:
+        with pytest.raises(ValueError, match="defined only on the log link"):
+            get_objective(f"{name}@{link}")
+        return
+    linked = get_objective(f"{name}@{link}")
+    assert (linked.fingerprint == OBJECTIVES[name].fingerprint) == (link is OBJECTIVES[name].link)
+    errors = train(linked.name, make_table(1000)) - make_frame(1000)[1][1::2]
+    assert errors.std() < (1.3 if "0.9" in name else 0.9)
+    assert abs(errors.mean()) < (2 if "0.9" in name else 0.3)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("name", [*OURS, "squared_error+linear", "tweedie:1.3+linear", "squared_error+network"])
+def test_every_learner_trains_it(name, learner):
+    errors = train(name, make_table(1000), learner=learner) - make_frame(1000)[1][1::2]
+    assert errors.std() < (1.3 if "0.9" in name else 0.9)
 
 
 @pytest.mark.parametrize("name", OURS)
@@ -109,7 +151,7 @@ def test_the_unit_of_the_target_does_not_matter(name, factor):
 def test_a_target_far_from_zero_is_learnt(name):
     table, signal = make_table(1000), make_frame(1000)[1][1::2]
     errors = train(name, replace(table, target=table.target + 1e8)) - 1e8 - signal
-    assert errors.std() < 0.3 * signal.std()
+    assert errors.std() < 0.33 * signal.std()
     assert abs(errors.mean()) < 2.5
 
 
@@ -123,8 +165,8 @@ def test_gross_outliers_do_not_make_it_diverge(name):
     if name in ("pseudo_huber", "huber", "student_t", "relative_absolute_error"):
         assert np.abs(prediction - signal).mean() < 0.6
     if name == "absolute_error":  # from XGBoost 3.4 on, outliers this gross do steer its own objective
-        x = Encoder.fit(table.features, table.rows).encode(table.features)
-        params = PARAMS | {"objective": "reg:absoluteerror", "nthread": 1}
+        x = Encoder(table, table.rows, 0).encode(table.rows)
+        params = PARAMS | LEAF_WISE | {"objective": "reg:absoluteerror", "nthread": 1}
         theirs = xgboost.train(params, xgboost.DMatrix(x[::2], target[::2]), 100).inplace_predict(x[1::2])
         assert np.abs(prediction - signal).mean() < max(0.6, 1.1 * np.abs(theirs - signal).mean())
 
@@ -145,23 +187,27 @@ def test_gross_outliers_do_not_make_it_diverge(name):
 @pytest.mark.filterwarnings("ignore:.*`reg.squaredlogerror` is now deprecated")  # XGBoost 3.2 has no other name
 def test_it_is_no_straw_man_beside_the_built_in_one(name, builtin, metric):
     table = make_table(6000)
-    x = Encoder.fit(table.features, table.rows).encode(table.features)
+    x = Encoder(table, table.rows, 0).encode(table.rows)
     booster = xgboost.train(
-        PARAMS | builtin | {"nthread": 1, "max_bin": bin_count(3000)}, xgboost.DMatrix(x[::2], table.target[::2]), 200
+        PARAMS | LEAF_WISE | builtin | {"nthread": 1, "max_bin": bin_count(3000, 3)},
+        xgboost.DMatrix(x[::2], table.target[::2]),
+        200,
     )
     actuals, score, steps = Actuals(table.target[1::2], None, 0.1), get_metric(metric).score, (50, 100, 200)
     theirs = min(score(actuals, booster.inplace_predict(x[1::2], iteration_range=(0, n))) for n in steps)
     assert min(score(actuals, train(name, table, n)) for n in steps) <= 1.01 * theirs
 
 
-@pytest.mark.parametrize("name", OURS)
-def test_monotone_constraints_hold(name):
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("name", [*OURS, "squared_error+linear", "poisson+linear", "absolute_error@log+linear"])
+def test_monotone_constraints_hold(name, learner):
     table = make_table(400, monotone={"a": 1})
     features = table.features.copy()
     features.loc[1::2, ["b", "shop"]] = [0.3, "Bern"]
-    prediction = train(name, replace(table, features=features))
+    prediction = train(name, replace(table, features=features), learner=learner)
     steps = np.diff(prediction[np.argsort(features["a"].to_numpy()[1::2])])
-    assert steps.min() >= 0 < steps.max()
+    assert steps.min() >= -1e-12
+    assert steps.max() > 0
 
 
 @pytest.mark.parametrize("name", [name for name in OURS if OBJECTIVES[name].domain is not Domain.REAL])

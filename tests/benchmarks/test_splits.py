@@ -1,10 +1,8 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from benchmarks.datasets.encoding import Encoder
 from benchmarks.errors import InputError
 from benchmarks.splits import Splitter, cap_rows
 from tests.tables import make_table
@@ -50,10 +48,3 @@ def test_splits_and_caps_never_read_the_target():
 def test_too_few_groups_are_refused():
     with pytest.raises(InputError, match="fewer --folds"):
         list(every_split(make_table(groups=np.arange(300) % 2)))
-
-
-def test_categories_are_learnt_from_training_rows_and_matched_by_label():
-    frame = pd.DataFrame({"c": pd.Categorical(["é", "é", "a", "a", "new", "new"])})
-    encoder = Encoder.fit(frame, np.arange(4))
-    reordered = pd.DataFrame({"c": pd.Categorical(["a", "é", "new", None], categories=["new", "é", "a"])})
-    np.testing.assert_array_equal(encoder.encode(reordered)[:, 0], [0, 1, np.nan, np.nan])

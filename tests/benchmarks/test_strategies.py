@@ -3,12 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.bootstrap import TestRows, resampled_scores
 from benchmarks.metrics import Actuals, get_metric
-from benchmarks.recentring import Move
-from benchmarks.records import CellFold, Diagnosis, Failure, SearchRecord, Winner
+from benchmarks.records import Candidate, CellFold, Diagnosis, Failure, SearchRecord, Winner
 from benchmarks.strategies import STRATEGIES, Evidence, score_strategies
-from tests.tables import make_table
 
 ZEROS = Actuals(np.zeros(4), None, 0.0)
 
@@ -19,7 +16,6 @@ def record(validation, test=1.0):
         trial=0,
         params={},
         rounds=1,
-        move=Move(),
         validation_score=abs(validation),
         validation=np.full(4, validation),
         test=np.full(4, test),
@@ -29,7 +25,7 @@ def record(validation, test=1.0):
 
 def evidence(**searches):
     diagnosis = Diagnosis.model_construct(objective="pseudo_huber")
-    return Evidence(get_metric("mae"), searches, ["mae", "rmse"], diagnosis, ZEROS)
+    return Evidence(get_metric("mae"), searches, ["mae", "rmse"], ZEROS, ZEROS, diagnosis)
 
 
 @pytest.mark.parametrize(("rival", "chosen"), [(0.995, "absolute_error"), (0.985, "pseudo_huber")])
@@ -56,20 +52,8 @@ def test_a_failure_is_shown_and_a_strategy_without_its_objective_does_not_apply(
     }
 
 
-def test_a_shortlist_binds_the_strategies_and_not_the_oracle():
-    found = replace(
-        evidence(absolute_error=record(1.0, test=5), huber=record(0.5, test=3)), shortlist={"absolute_error"}
-    )
-    scores = {each.strategy: each.score for each in score_strategies(found, 0, ZEROS)}
-    assert (scores["selected"], scores["blend"], scores["oracle"]) == (5, 5, 3)
-
-
-@pytest.mark.parametrize("role", [None, "groups", "times"])
-def test_the_bootstrap_has_the_standard_error_of_its_units(role):
-    """Rows repeat within ten units, so only a resampling of whole units is as wide as it should be."""
-    units = np.arange(400) // 40
-    errors, table = 1.0 + units, make_table(400, **({role: units} if role else {}))
-    fold = TestRows(np.arange(400), Actuals(np.zeros(400), None, 0), {"a": errors, "b": errors + 1})
-    scores = resampled_scores(table, get_metric("mae"), [fold], seed=0)
-    assert scores["a"].std() == pytest.approx(errors.std() / np.sqrt(10 if role else 400), rel=0.1)
-    np.testing.assert_allclose(scores["b"] - scores["a"], 1)
+def test_the_constant_is_chosen_only_where_no_model_beats_it():
+    for level, chosen in ((1.0, "constant"), (1.01, "absolute_error")):
+        constant = Candidate(validation_score=level, validation=np.full(4, level), test=np.zeros(4))
+        found = replace(evidence(absolute_error=record(1.0)), others={"constant": constant})
+        assert {STRATEGIES[name](found)[0].objective for name in ("selected", "blend")} == {chosen}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from mlflow import MlflowClient
 from sklearn.compose import make_column_transformer
-from sklearn.model_selection import GroupKFold, TimeSeriesSplit, cross_val_score
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, parametrize_with_checks
@@ -24,6 +24,7 @@ def data():
     return frame.drop(columns="y"), frame["y"], signal
 
 
+@pytest.mark.filterwarnings("ignore:.*known when you predict")  # their targets are often a feature
 @parametrize_with_checks([LossSearchRegressor(**QUICK)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -40,7 +41,8 @@ def test_it_learns_from_a_raw_frame_and_writes_nothing(data, strategy, tmp_path,
     x = x.assign(shop=x["shop"].astype(str), b=x["b"].mask(x.index % 50 == 0))
     model = LossSearchRegressor("mae", strategy=strategy, **QUICK).fit(x, y)
     assert np.abs(pickle.loads(pickle.dumps(model)).predict(x) - signal).mean() < 0.5
-    assert {"squared_error", "absolute_error", model.diagnosis_.objective} <= set(model.results_["objective"])
+    assert {"squared_error", "absolute_error", "plug_in"} <= set(model.results_["objective"])
+    assert model.diagnosis_.distribution in ("laplace", "student_t")
     assert model.results_["weight"].sum() == pytest.approx(1)
     assert model.results_["validation_score"].is_monotonic_increasing
     assert not list(tmp_path.iterdir())
@@ -78,18 +80,20 @@ def test_cores_change_nothing(data):
 
 @pytest.mark.parametrize("cv", [3, GroupKFold(3)])
 def test_groups_stay_on_one_side(data, cv):
-    table, fold = validation_fold(as_table(*data[:2], None, np.arange(600) % 7), cv, 0, (*data[:2], np.arange(600) % 7))
+    table, fold, _ = validation_fold(
+        as_table(*data[:2], None, np.arange(600) % 7), cv, 0, (*data[:2], np.arange(600) % 7)
+    )
     assert [set(table.rows[each.train] % 7) & set(table.rows[each.test] % 7) for each in fold.inner] == [set()] * 3
 
 
 def test_a_time_series_split_also_orders_the_pilot(data):
-    table, fold = validation_fold(as_table(*data[:2], None, None), TimeSeriesSplit(3), 0, (*data[:2], None))
+    table, fold, _ = validation_fold(as_table(*data[:2], None, None), TimeSeriesSplit(3), 0, (*data[:2], None))
     assert fold.ordered
     np.testing.assert_array_equal(table.times, np.arange(600))
 
 
 def test_natural_repeats_are_not_merged_by_their_target(data):
-    table, _ = validation_fold(as_table(data[0].round(), data[1] > 27, None, None), 3, 0, ())
+    table, *_ = validation_fold(as_table(data[0].round(), data[1] > 27), KFold(3), 0, (*data[:2], None))
     assert len(table) == 600
 
 

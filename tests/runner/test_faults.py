@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from analysis import store
-from tests.commands import BIN, UNITS, finish, free_port, kill_tree, service, units_run, wait_until
+from tests.commands import BIN, TASKS, finish, free_port, kill_tree, service, tasks_run, wait_until
 
 OBJECTIVES = "[squared_error, absolute_error, pseudo_huber, poisson]"
 LOSSES = """
@@ -65,7 +65,7 @@ def kill_and_resume(workspace, finished, moment):
     process.communicate(timeout=60)
     wait_until(lambda: not any(map(alive, workers)), seconds=30)
     kept = len(workspace.spooled())
-    assert units_run(workspace.sweep()) <= UNITS - kept
+    assert tasks_run(workspace.sweep()) <= TASKS - kept
     workspace.assert_same_as(finished)
 
 
@@ -95,7 +95,7 @@ def test_ctrl_c_and_the_time_limit_stop_a_hanging_fit_and_keep_whole_comparisons
     assert "run the same command to resume" in workspace.sweep("--time-limit", "1s")
     assert set(workspace.table("cells")["dataset"]) == {"first"}
     (workspace.folder / "broken").unlink()
-    assert units_run(workspace.sweep()) <= 5
+    assert tasks_run(workspace.sweep()) <= 5
     assert {run.info.status for run in workspace.runs()} == {"FINISHED"}
 
 
@@ -114,19 +114,19 @@ def test_a_dying_worker_or_a_raising_objective_fails_its_own_cells_and_is_retrie
     assert (cells["score"].isna() == (cells["objective"] != "squared_error")).all()
 
     (workspace.folder / "broken").unlink()
-    assert units_run(workspace.sweep("--datasets", "first")) <= 4 + 2
+    assert tasks_run(workspace.sweep("--datasets", "first")) <= 4 + 2
     assert [(run.info.status, store.FAILURE in run.data.tags) for run in workspace.runs(store.CELL)] == [
         ("FINISHED", False)
     ] * 6
 
     (workspace.folder / "losses.py").write_text(LOSSES.replace("p - y", "2 * (p - y)"))
-    assert units_run(workspace.sweep("--datasets", "first")) == 4 + 2
+    assert tasks_run(workspace.sweep("--datasets", "first")) == 4 + 2
 
 
 def test_two_runners_on_one_new_store(new_workspace, finished):
     workspace = new_workspace(store=False)
     both = [workspace.start_sweep("--jobs", 1) for _ in range(2)]
-    assert sum(units_run(finish(process)) for process in both) == UNITS
+    assert sum(tasks_run(finish(process)) for process in both) == TASKS
     workspace.assert_same_as(finished)
 
 
@@ -138,7 +138,7 @@ def test_a_store_that_cannot_grow(workspace, finished):
     assert "Cannot use the MLflow store" in output
     with closing(sqlite3.connect(database)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    assert units_run(workspace.sweep()) < UNITS
+    assert tasks_run(workspace.sweep()) < TASKS
     workspace.assert_same_as(finished)
 
 
@@ -154,7 +154,7 @@ def test_the_mlflow_server_goes_away_and_comes_back(new_workspace, finished):
     output = next(line for line in process.stdout if "Cannot use the MLflow store" in line)
     with service(command, home, port, **quiet):
         output += process.communicate(timeout=300)[0]
-        assert units_run(workspace.sweep("--tracking-uri", uri)) == 0
+        assert tasks_run(workspace.sweep("--tracking-uri", uri)) == 0
         workspace.assert_same_as(finished, uri)
     assert "hunter2" not in output
     written = [path for folder in (home, workspace.folder) for path in folder.rglob("*") if path.is_file()]

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.read import read_results
-from tests.commands import units_run
+from tests.commands import tasks_run
 from tests.tables import make_frame
 
 FLAGS = [
@@ -28,11 +27,12 @@ FLAGS = [
     "model",
 ]
 LOAD_WITHOUT_LOSSBENCH = """
-import mlflow.pyfunc, pandas, sys
+import sys
+sys.modules.update(dict.fromkeys(["benchmarks", "runner", "lossbench_predictor", "chardet", "optuna"]))
+import mlflow.pyfunc, pandas
 model = mlflow.pyfunc.load_model("model")
 pandas.Series(model.predict(pandas.read_parquet("new.parquet"))).to_csv("pyfunc.csv", index=False)
-assert all("model" in sys.modules[name].__file__ for name in ("benchmarks", "runner"))
-assert model.metadata.signature and model.metadata.metadata["lossbench_format"] == 1
+assert model.metadata.signature and model.metadata.metadata["lossbench_format"] == 2
 """
 
 
@@ -43,26 +43,6 @@ def advised(new_workspace):
     frame.to_csv(workspace.folder / "orders.csv", index=False, sep=";", decimal=",", encoding="utf-8-sig")
     workspace.result = workspace.run("run", *FLAGS, "--time-column", "placed")
     return workspace
-
-
-def test_the_verdict_quotes_the_rule_and_not_the_luckiest_cell(advised):
-    (dataset,) = read_results(f"sqlite:///{advised.folder / 'mlflow.db'}", None).datasets
-    verdict, page = dataset.summary.verdict, (advised.folder / "reports/orders-quick/report.md").read_text()
-    scores = (
-        advised.table("strategies", "orders-quick")
-        .query("business_metric == 'cost'")
-        .groupby("strategy")["score"]
-        .mean()
-    )
-    assert verdict.score == pytest.approx(scores["selected"])
-    assert [gain.gain for gain in verdict.gains] == pytest.approx(
-        [scores[name] - scores["selected"] for name in ("default", "matched")]
-    )
-    assert 0 < verdict.gains[0].low < verdict.gains[0].gain < verdict.gains[0].high
-    assert verdict.coverage == pytest.approx(0.75, abs=0.12)
-    assert verdict.sentences[0] in advised.result
-    assert page.index(verdict.sentences[0]) < page.index("## ")
-    assert "time blocks, conditional on the fitted models" in advised.result
 
 
 def test_pyfunc_and_predict_agree_on_awkward_rows(advised):
@@ -89,7 +69,7 @@ def test_a_folder_is_overwritten_only_if_asked_and_only_if_it_is_a_model(advised
     workspace, flags = advised.copy(tmp_path / "copy"), [*FLAGS, "--time-column", "placed"]
     assert "--overwrite" in workspace.run("run", *flags, status=2)
     assert "not a lossbench model" in workspace.run("run", *flags, "--export", "reports", "--overwrite", status=2)
-    assert units_run(workspace.run("run", *flags, "--overwrite")) == 0
+    assert tasks_run(workspace.run("run", *flags, "--overwrite")) == 0
     for path in (advised.folder / "model/data/lossbench").iterdir():
         assert (workspace.folder / "model/data/lossbench" / path.name).read_bytes() == path.read_bytes()
 

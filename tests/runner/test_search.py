@@ -1,58 +1,93 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost
 
+from benchmarks.boosting import Trainer
 from benchmarks.datasets.frame import Roles, table_from_frame
 from benchmarks.datasets.table import Split
+from benchmarks.encoding import Encoder
 from benchmarks.metrics import get_metric
-from benchmarks.objectives import get_objective
+from benchmarks.objectives import OBJECTIVES, get_objective
 from benchmarks.objectives.custom import CustomObjective
 from benchmarks.strategies import STRATEGIES
 from benchmarks.user_code import UserFunction
 from examples.my_losses import my_squared_error
-from runner.execute.tasks import run_unit
+from lossbench_predictor import storage
+from lossbench_predictor.trees import average
+from runner.advice.recipe import recipe_of
+from runner.execute.tasks import run_task
 from runner.findings import Findings
 from runner.model.refit import refit
 from runner.plan.comparison import Comparison
 from runner.plan.question import Advice, Question
-from runner.verdict import member_params
-from tests.tables import TINY, make_table
+from runner.tune.ensemble import FoldData
+from runner.tune.space import search_space
+from runner.tune.studies import Studies
+from tests.tables import TINY, make_frame, make_table
 
 METRICS = (get_metric("mae"), get_metric("rmse"))
 NAMES = ("squared_error", "absolute_error", "pseudo_huber", "student_t", "gamma", "log_squared_error")
 
 
-def plan(table=None, objectives=NAMES, metrics=METRICS, advice=None, **budget):
+def plan(table=None, objectives=NAMES, metrics=METRICS, strategy=None, quantiles=(), **budget):
     objectives = tuple(get_objective(each) if isinstance(each, str) else each for each in objectives)
+    advice = strategy and Advice(metrics[0], strategy, get_objective(metrics[0].matched), quantiles)
     question = Question(objectives, metrics, metrics, advice)
     return Comparison.plan(make_table() if table is None else table, question, TINY.model_copy(update=budget))
 
 
 def first_search(comparison, threads=1):
-    return run_unit(comparison.units()[0], comparison.table, threads)
+    return run_task(comparison.tasks[0], comparison.table, threads)
 
 
 def first_fold(comparison):
-    units = [unit for unit in comparison.units() if unit.fold is comparison.folds[0]]
-    results = {unit.identity: run_unit(unit, comparison.table, 1) for unit in units}
-    return results, Findings(comparison, results).evidence(comparison.folds[0], METRICS[0])
+    results = {}
+    for task in (task for task in comparison.tasks if task.fold is comparison.folds[0]):
+        results[task.identity] = run_task(task.given(results), comparison.table, 1)
+    findings = Findings(comparison, results)
+    assert not findings.failures
+    return results, findings.evidence(comparison.folds[0], comparison.question.business_metrics[0])
+
+
+def with_stores(table):
+    """Enough labels for target encoding, each with a level of its own."""
+    stores = np.arange(len(table)) % 40
+    features = table.features.assign(store=pd.Categorical(stores.astype(str)))
+    return replace(table, features=features, target=table.target + 3 * (stores % 7))
 
 
 def custom(function, fingerprint=""):
     return CustomObjective("mine", UserFunction(function, fingerprint))
 
 
-def test_test_targets_change_no_choice_and_no_prediction():
-    before = plan(trials=4)
-    target = before.table.target.copy()
+@pytest.mark.parametrize("role", [None, "times", "groups"])
+def test_test_targets_change_no_choice_and_no_prediction(role):
+    table = with_stores(make_table(**({role: np.arange(300) // 3} if role else {})))
+    settings = {"objectives": (*NAMES, "poisson+linear", "squared_error+network"), "strategy": "blend", "trials": 3}
+    before, target = plan(table, quantiles=(0.2,), **settings), table.target.copy()
     target[before.folds[0].test] = np.random.default_rng(0).lognormal(5, 3, len(before.folds[0].test))
-    (ours, seen), (theirs, other) = first_fold(before), first_fold(plan(make_table(target=target), trials=4))
-    assert [each.model_dump_json() for each in ours.values()] == [each.model_dump_json() for each in theirs.values()]
-    for strategy in STRATEGIES.values():
-        assert strategy(seen) == strategy(other) != ()
-        np.testing.assert_array_equal(seen.predict_test(strategy(seen)), other.predict_test(strategy(other)))
+    target[before.folds[0].test[0]] = 0
+    after = plan(replace(table, target=target), quantiles=(0.2,), **settings)
+    (ours, seen), (theirs, other) = first_fold(before), first_fold(after)
+    for one, two in zip(ours.values(), theirs.values(), strict=True):
+        assert one.model_dump_json(exclude={"seconds"}) == two.model_dump_json(exclude={"seconds"})
+    for name, strategy in STRATEGIES.items():
+        assert strategy(seen) == strategy(other)
+        if strategy(seen):
+            np.testing.assert_array_equal(*(each.predict_test(strategy(each), name) for each in (seen, other)))
+
+
+def test_a_zero_among_test_rows_does_not_cost_prescribed_its_fold():
+    random, table = np.random.default_rng(0), make_table(1500)
+    target = table.target * random.gamma(3, 1 / 3, 1500)
+    target[plan(table).folds[0].test[0]] = 0
+    comparison = plan(replace(table, target=target), objectives=(*NAMES, "tweedie"))
+    assert STRATEGIES["prescribed"](first_fold(comparison)[1])[0].objective == "gamma"
+    assert "gamma" in comparison.not_applicable
+    assert "gamma" not in [each.name for each in comparison.objectives]
 
 
 def test_test_features_change_no_choice():
@@ -66,15 +101,19 @@ def test_test_features_change_no_choice():
 @pytest.mark.parametrize("factor", [0.001, 1e6])
 def test_the_unit_of_the_target_changes_no_conclusion(factor):
     (_, ours), (_, theirs) = (first_fold(plan()), first_fold(plan(make_table(target=make_table().target * factor))))
-    for strategy in STRATEGIES.values():
+    for strategy in (each for each in STRATEGIES.values() if each(ours)):
         assert strategy(ours) == strategy(theirs)
         np.testing.assert_allclose(
             theirs.predict_test(strategy(theirs)) / factor, ours.predict_test(strategy(ours)), 1e-4
         )
 
 
-def test_threads_change_nothing():
-    one, two = (first_search(plan(trials=8), threads).model_dump_json(exclude={"seconds"}) for threads in (1, 2))
+@pytest.mark.parametrize("learner", ["xgboost", "lightgbm"])
+def test_threads_change_nothing(learner):
+    one, two = (
+        first_search(plan(trials=8, learner=learner), threads).model_dump_json(exclude={"seconds"})
+        for threads in (1, 2)
+    )
     assert one == two
 
 
@@ -84,6 +123,51 @@ def test_studies_take_turns_and_hear_of_every_trial():
     assert all(trial.scores.keys() == {"mae", "rmse"} for trial in trials)
     assert len({str(trial.params) for trial in trials}) == 10
     assert any(trial.pruned for trial in trials)
+
+
+def test_a_study_learns_from_the_trials_of_another():
+    def proposals_of_b(score_of_a_s_trials):
+        studies, proposed = Studies(["a", "b"], search_space(get_objective("squared_error"), 100), [], 0), []
+        for _ in range(12):
+            proposer, params = studies.ask()
+            studies.tell(params, {"a": 1.0, "b": score_of_a_s_trials if proposer == "a" else 1.0})
+            proposed += [params] if proposer == "b" else []
+        return proposed
+
+    assert proposals_of_b(0.5) != proposals_of_b(2.0)
+
+
+def skewed_search(objective, metric, **roles):
+    """The test predictions of the plain and the recentred winner, over the true mean."""
+    table, signal = make_table(3000, **roles), make_frame(3000)[1]
+    noise = np.random.default_rng(0).lognormal(-0.5, 1, 3000)
+    comparison = plan(replace(table, target=signal * noise), [objective])
+    cell, test = first_search(comparison).cells[metric], comparison.folds[0].test
+    return [np.mean(winner.test / signal[test]) for winner in (cell.plain, cell.recentred)]
+
+
+@pytest.mark.parametrize("times", [None, np.arange(3000)])
+@pytest.mark.parametrize("objective", ["log_squared_error", "pseudo_huber@log"])
+def test_a_log_target_is_mapped_back_to_the_mean_for_rmse(objective, times):
+    assert skewed_search(objective, "rmse", times=times) == pytest.approx([1, 1], abs=0.2)  # 0.61 without
+
+
+def test_recentring_takes_a_mean_to_the_median():
+    assert skewed_search("squared_error", "mae") == pytest.approx([1, np.exp(-0.5)], abs=0.1)
+
+
+def test_in_time_order_only_the_model_that_saw_the_latest_rows_predicts():
+    """The level jumps within the last validation split, which no inner model trains on."""
+    table = make_table(600, times=np.arange(600))
+    jumped = table.rows >= plan(table).folds[0].train[-40]
+    features = table.features.assign(jumped=jumped.astype(float))
+    comparison = plan(replace(table, features=features, target=table.target + 100 * jumped), NAMES[:1])
+    fold = comparison.folds[0]
+    assert not any(jumped[split.train].any() for split in fold.inner)
+    data = FoldData(comparison.table, fold, Encoder(comparison.table, fold.train, 0), OBJECTIVES[NAMES[0]], Trainer())
+    params = {"learning_rate": 0.3, "max_leaves": 8}
+    parts = data.ensemble(params, 30, [model.grow(30) for model in data.inner_models(params)])
+    assert average(parts, data.encoder.encode(fold.test)).mean() == pytest.approx(128, abs=3)
 
 
 def test_independent_studies_without_pruning():
@@ -132,7 +216,7 @@ def test_an_xgboost_error_reads_the_same_on_every_fold():
 
 def test_what_does_not_apply_is_set_aside_with_its_reason():
     comparison = plan(make_table(target=np.arange(300.0)), metrics=(*METRICS, get_metric("mape")))
-    assert list(comparison.not_applicable) == ["gamma", "log_squared_error", "mape"]
+    assert sorted(comparison.not_applicable) == ["gamma", "log_squared_error", "mape"]
     assert "1 of 300 rows" in comparison.not_applicable["mape"]
 
 
@@ -144,21 +228,33 @@ def test_all_that_changes_a_result_changes_the_identity():
         plan(make_table(monotone={"a": 1})),
         plan(replace(make_table(), source="elsewhere")),
         plan(metrics=METRICS[:1]),
+        plan(learner="lightgbm"),
+        *(plan(objectives=[f"squared_error{more}"]) for more in ("@log", "+linear", "+network")),
         plan(objectives=[custom(my_squared_error, "one")]),
         plan(objectives=[custom(my_squared_error, "two")]),
         *(plan(**{key: 100}) for key in ("trials", "max_rounds", "seed", "max_rows")),
         *(plan(**{key: 3}) for key in ("folds", "inner_folds")),
         *(plan(**{key: False}) for key in ("prune", "share_trials")),
     ]
-    assert len({each.units()[0].identity for each in plans}) == len(plans)
-    assert plan(objectives=NAMES[:1]).units()[0].identity == plans[0].units()[0].identity
+    assert len({each.tasks[0].identity for each in plans}) == len(plans)
+    assert plan(objectives=NAMES[:1]).tasks[0].identity == plans[0].tasks[0].identity
 
 
-@pytest.mark.parametrize("times", [None, np.arange(300)])
-def test_the_exported_model_is_the_one_that_the_folds_scored(times):
-    comparison = plan(make_table(times=times), advice=Advice(METRICS[0], "blend", shortlist=False))
-    (_, evidence), fold, features = first_fold(comparison), comparison.folds[0], comparison.table.features
-    choice = STRATEGIES["blend"](evidence)
-    schema = table_from_frame(features, Roles(comparison.table.target), name="toy", source="test").schema
-    model = refit(replace(comparison, folds=(fold,)), choice, member_params(evidence, choice), schema, 2)
-    np.testing.assert_allclose(model.predict(features.iloc[fold.test]), evidence.predict_test(choice), rtol=1e-12)
+@pytest.mark.parametrize(
+    ("metric", "times", "learner"),
+    [("mae", None, "xgboost"), ("poisson_deviance", None, "lightgbm"), ("pinball:0.8", np.arange(300), "xgboost")],
+)
+def test_the_exported_model_is_the_one_that_the_folds_scored(metric, times, learner, tmp_path):
+    table, metrics = with_stores(make_table(times=times)), (get_metric(metric), METRICS[1])
+    table = replace(table, schema=table_from_frame(table.features, Roles(table.target), name="toy", source="").schema)
+    objectives = (metrics[0].matched, "squared_error", "gamma+linear", "squared_error@log+network")
+    comparison = plan(table, objectives, metrics, "blend", (0.1, 0.9), learner=learner)
+    (_, evidence), fold = first_fold(comparison), comparison.folds[0]
+    for strategy in ("blend", "selected", "plug_in", "constant", "untuned"):
+        recipe = recipe_of(strategy, evidence, comparison.question.advice)
+        storage.save(refit(comparison, recipe, 2, fold=fold), tmp_path / strategy)
+        outputs = storage.load(tmp_path / strategy).predict(table.features.iloc[fold.test])
+        scored = evidence.predict_test(STRATEGIES[strategy](evidence), strategy)
+        balanced = strategy == "untuned" and metric == "poisson_deviance"  # as a baseline it is scored as it is
+        np.testing.assert_allclose(outputs["prediction"], scored, rtol=0.01 if balanced else 1e-9)
+        np.testing.assert_allclose(outputs["q0.9"], evidence.others["plug_in"].quantiles[0.9], rtol=1e-9)

@@ -6,13 +6,13 @@ import pytest
 
 from analysis import store
 from tests.benchmarks.test_metrics import REFERENCES
-from tests.commands import UNITS, free_port, units_run
+from tests.commands import TASKS, free_port, tasks_run
 from tests.openml_server import OpenMLServer
 from tests.tables import make_frame
 
 
 def test_it_prints_winners_and_writes_the_report(finished):
-    assert units_run(finished.result) == UNITS
+    assert tasks_run(finished.result) == TASKS
     assert all(word in finished.result for word in ("The answer", "What to do", "Winners", "first look"))
     assert len(finished.table("cells")) == 2 * 2 * (4 * 3 + 3 * 2)
     assert set(finished.table("prescriptions")["dataset"]) == {"first", "second"}
@@ -49,11 +49,11 @@ def test_a_moved_store_does_only_what_is_missing(finished, new_workspace, tmp_pa
     workspace = new_workspace()
     workspace.sweep("--jobs", 1, "--objectives", "squared_error,absolute_error,pseudo_huber")
     workspace.folder = workspace.folder.rename(tmp_path / "moved")
-    assert units_run(workspace.sweep("--objectives", "squared_error,absolute_error,pseudo_huber")) == 0
+    assert tasks_run(workspace.sweep("--objectives", "squared_error,absolute_error,pseudo_huber")) == 0
     (doomed,) = (run for run in workspace.runs() if run.info.run_name == "second / pseudo_huber / mae")
     workspace.client().delete_run(doomed.info.run_id)
     assert "gone from MLflow" in workspace.run("report")
-    assert units_run(workspace.sweep("--jobs", 1)) == 2 * 2 + 4  # two searches a fold, and the diagnoses
+    assert tasks_run(workspace.sweep("--jobs", 1)) == 2 * 2 + 8  # two searches a fold, diagnoses, plug_in
     for name in ("cells", "strategies"):
         pd.testing.assert_frame_equal(workspace.table(name), finished.table(name), check_exact=True)
 
@@ -61,7 +61,7 @@ def test_a_moved_store_does_only_what_is_missing(finished, new_workspace, tmp_pa
 def test_changed_data_is_never_mixed_with_old_results(finished, tmp_path):
     workspace = finished.copy(tmp_path / "copy")
     make_frame(200, 9)[0].to_csv(workspace.folder / "first.csv", index=False)
-    assert units_run(workspace.sweep()) == 10
+    assert tasks_run(workspace.sweep()) == 12
     ours, theirs = workspace.table("cells"), finished.table("cells")
     assert ((ours["score"] == theirs["score"]) == (ours["dataset"] == "second")).all()
     assert "Not shown: 1 other" in (workspace.folder / "reports/toy-quick/report.md").read_text()
@@ -80,8 +80,8 @@ def test_openml_away_then_back_then_cached(workspace, tmp_path):
     assert "Missing: remote" in output
     assert set(workspace.table("cells")["dataset"]) == {"first"}
     with OpenMLServer(tmp_path, port):
-        assert units_run(workspace.sweep(*flags)) == 4
-    assert units_run(workspace.sweep(*flags, "--require-all")) == 0
+        assert tasks_run(workspace.sweep(*flags)) == 6
+    assert tasks_run(workspace.sweep(*flags, "--require-all")) == 0
     assert {run.data.tags["splits"] for run in workspace.runs(store.CELL)} == {
         "OpenML's folds",
         "seeded folds, at random",
@@ -91,7 +91,7 @@ def test_openml_away_then_back_then_cached(workspace, tmp_path):
 def test_a_dry_run_writes_nothing(new_workspace):
     workspace = new_workspace(store=False)
     before = set(workspace.folder.iterdir())
-    assert f"14 cells from {UNITS} units" in workspace.sweep("--dry-run")
+    assert f"14 cells from {TASKS} tasks" in workspace.sweep("--dry-run")
     assert set(workspace.folder.iterdir()) == before
 
 

@@ -17,7 +17,7 @@ import requests
 from analysis import store
 from benchmarks.errors import InputError, StoreError
 from runner.track.experiment import Entry, Experiment
-from tests.commands import BIN, UNITS, environment, free_port, service, units_run, wait_until
+from tests.commands import BIN, TASKS, environment, free_port, service, tasks_run, wait_until
 
 SMALL = ("--datasets", "first", "--objectives", "squared_error", "--jobs", 1)
 QUESTION = "run --data first.csv --target y --objectives squared_error --trials 2 --folds 2 --jobs 1".split()  # noqa: SIM905
@@ -190,7 +190,7 @@ def test_deleted_artifacts_are_made_again(finished, tmp_path):
     workspace = finished.copy(tmp_path / "copy")
     shutil.rmtree(workspace.folder / "lossbench-artifacts")
     assert "run the same sweep again" in workspace.run("report", status=2)
-    assert units_run(workspace.sweep("--jobs", 1)) == UNITS
+    assert tasks_run(workspace.sweep("--jobs", 1)) == TASKS
     workspace.assert_same_as(finished)
 
 
@@ -202,7 +202,7 @@ def test_only_what_is_damaged_is_made_again(finished, tmp_path):
     zeroed.write_bytes(bytes(zeroed.stat().st_size))
     artifact(workspace, "second / pseudo_huber / trials", "search.npz").unlink()
     assert "summary.json of the run 'first / strategies' is missing or damaged" in workspace.run("report", status=2)
-    assert units_run(workspace.sweep("--jobs", 1)) == 2 * 2 + 4  # two searches a fold, and the diagnoses
+    assert tasks_run(workspace.sweep("--jobs", 1)) == 2 * 2 + 4  # two searches a fold, and the diagnoses
     workspace.assert_same_as(finished)
     workspace.run("report", "--predictions")
 

@@ -36,7 +36,11 @@ class ResidualPainter:
         quantiles.plot(
             plots.quantiles[:: len(plots.quantiles) - 1], plots.quantiles[:: len(plots.quantiles) - 1], color=PALE
         )
-        fits = dict.fromkeys([diagnosis.distribution, diagnosis.runner_up, "normal"])
+        fits = [
+            each
+            for each in dict.fromkeys([diagnosis.distribution, diagnosis.runner_up, "normal"])
+            if each in plots.densities
+        ]
         for fit, colour, line in zip(fits, (BLUE, VERMILION, GREY), ("-", "--", ":"), strict=False):
             histogram.plot(plots.grid, plots.densities[fit], line, color=colour, label=glossary.distribution(fit))
             quantiles.plot(

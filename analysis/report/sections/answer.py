@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from analysis.numbers import counted
-from analysis.report import glossary, wording
+from analysis.report import glossary, verdict, wording
 from analysis.report.sections import fits, gaps
 from analysis.report.sections.when import when_sentence
 from analysis.results import Group, Results
@@ -48,8 +48,8 @@ def scope(results: Results) -> str:
 
 def findings(group: Group, tie: float) -> list[str]:
     """For a suite: the answer, when it holds, and what to do."""
-    if verdict := group.datasets[0].summary.verdict:
-        return list(verdict.sentences)
+    if group.datasets[0].summary.verdict:
+        return verdict.sentences(group.datasets[0].summary, tie)
     if not (headline := headline_comparisons(group, tie)):
         return [
             f"There is no answer for the {group.kind} tables: it needs MAE or RMSE as a metric, and among the "

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from analysis import store
-from analysis.numbers import counted, number
+from analysis.numbers import counted
 from analysis.report import glossary, wording
 from analysis.report.document import Block, Bullets, Link, Section, Text, TextTable, anchor
 from analysis.report.figures.residuals import ResidualPainter
@@ -12,9 +12,7 @@ from analysis.report.sections.fits import DIVERGED
 from analysis.report.sections.strategies import HINDSIGHT
 from analysis.results import Dataset, Results, mean_score
 from analysis.statistics.contrasts import strategy_contrast
-from benchmarks.records import LEAF_WISE
 from benchmarks.strategies import ORACLE, STRATEGIES
-from benchmarks.summaries import Verdict
 
 _BASELINES = {"matched": "against the metric itself", "default": "against squared error tuned on RMSE"}
 _METRICS_IN_THE_LIST = 2
@@ -63,17 +61,6 @@ def dataset_page(dataset: Dataset, painter: ResidualPainter, tie: float) -> list
     if remarks := [*(f"Warning: {each}" for each in summary.warnings), *summary.notes]:
         blocks += [Text("How the table was read:"), Bullets(remarks)]
     return blocks
-
-
-def advice_table(verdict: Verdict) -> list[Block]:
-    """The advice's parameters, for training it without the runner."""
-    names = list(dict.fromkeys(name for params in verdict.params for name in params))
-    rows = [[name, *(number(each[name]) if name in each else "" for each in verdict.params)] for name in names]
-    rows += [[name, *[str(value)] * len(verdict.params)] for name, value in LEAF_WISE.items()]
-    return [
-        Text("Tuned on all rows. A prediction is the model's output x factor + shift."),
-        TextTable(("parameter", *(f"{each.label}, weight {each.weight:.2g}" for each in verdict.members)), rows),
-    ]
 
 
 def _anchor(dataset: Dataset) -> str:

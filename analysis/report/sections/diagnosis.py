@@ -17,11 +17,14 @@ MEANINGS = {
 def diagnosis_sentences(diagnosis: Diagnosis) -> list[str]:
     """What it found, how clearly, and the residuals' shape."""
     clarity = "clearly ahead of" if diagnosis.clear else "a close call with"
+    lead = (
+        f"That is {clarity} {glossary.distribution(diagnosis.runner_up)} noise ({diagnosis.runner_up_objective}): "
+        f"{diagnosis.margin:+.3f} in log-likelihood per row, on {diagnosis.rows:,} held-out rows."
+    )
     return [
         f"The residuals look {glossary.distribution(diagnosis.distribution)}, which calls for {diagnosis.objective} "
         "as the objective.",
-        f"That is {clarity} {glossary.distribution(diagnosis.runner_up)} noise ({diagnosis.runner_up_objective}): "
-        f"{diagnosis.margin:+.3f} in log-likelihood per row, on {diagnosis.rows:,} held-out rows.",
+        lead if diagnosis.runner_up != diagnosis.distribution else "No other kind of noise gives so many exact zeros.",
         f"Skew is {diagnosis.skew:.2f} ({MEANINGS['skew']}). "
         f"Tail weight is {diagnosis.tail_weight:.2f} ({MEANINGS['tail_weight']}).",
         f"The outlier share is {diagnosis.outlier_share:.1%} ({MEANINGS['outlier_share']}). "

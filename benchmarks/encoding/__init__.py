@@ -1,0 +1,105 @@
+"""Learning, from training rows alone, how a table's columns become a matrix."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import weighted
+from benchmarks.datasets.table import Split, Table
+from benchmarks.design import Design
+from benchmarks.encoding.labels import FEWEST_ROWS, Codes, LabelColumn, Levels
+from benchmarks.encoding.numbers import number_features
+from benchmarks.learners.base import Layout
+from benchmarks.linear import fit_start
+from benchmarks.objectives import get_objective
+from benchmarks.splits import Splitter
+from lossbench_predictor.encoding import Feature, NumberFeature, encode
+
+FEW_LABELS = 32
+"""Up to here a column's labels get codes and no target encoding."""
+_MOST_CODES = 400
+_ROWS_PER_CODE, _ROWS_PER_CODE_WITHOUT_LEVELS = 25, 200
+"""More labels than `FEW_LABELS` get codes too if each has this many rows; with fewer, trees would fit noise."""
+
+
+class Encoder:
+    """The features that some training rows call for, and those rows as the design of any split among them."""
+
+    def __init__(self, table: Table, rows: np.ndarray, seed: int) -> None:
+        self._table, self._rows = table, rows
+        frame, y = table.features.iloc[rows], table.target[rows]
+        weights = weighted.product(weighted.take(table.weights, rows), np.ones(len(rows)))
+        self._numbers: list[NumberFeature] = []
+        self._labels: list[Codes | Levels] = []
+        many = []
+        for name, column in frame.items():
+            if not isinstance(column.dtype, pd.CategoricalDtype):
+                self._numbers += number_features(column, name in table.monotone)
+            elif len((labels := LabelColumn.of(column, weights / weights.mean())).labels) <= FEW_LABELS:
+                self._labels.append(Codes.fit(labels, y))
+            else:
+                many.append(labels)
+        if not self._numbers and not self._labels:  # a matrix needs a column, though no label may prove of use
+            self._numbers.append(NumberFeature(many[0].name, "blank"))
+        self._matrix = encode(self._numbers, frame)
+        if many:
+            self._labels += self._many_labels(many, y, seed)
+        self.features: tuple[Feature, ...] = (*self._numbers, *(each.feature for each in self._labels))
+
+    @property
+    def layout(self) -> Layout:
+        """What each column of the matrix is."""
+        table, numbers = self._table, self._numbers
+        monotone = [0 if each.part == "blank" else table.monotone.get(each.column, 0) for each in numbers]
+        times = [
+            position
+            for position, each in enumerate(numbers)
+            if (each.column == table.time_name and each.part in ("days", "value"))
+            or (table.time_name is None and each.part == "days")
+        ]
+        return Layout(
+            categorical=(*[False] * len(numbers), *(isinstance(each, Codes) for each in self._labels)),
+            monotone=(*monotone, *[0] * len(self._labels)),
+            time=times[0] if times else None,
+            forecasts=table.times is not None,
+        )
+
+    def encode(self, rows: np.ndarray) -> np.ndarray:
+        """Any rows of the table, as the exported model would see them."""
+        return encode(self.features, self._table.features.iloc[rows])
+
+    def design(self, split: Split) -> Design:
+        """A split of the training rows. No held-out target enters either side's levels."""
+        place = np.full(len(self._table), -1)
+        place[self._rows] = np.arange(len(self._rows))
+        sides = place[split.train], place[split.test]
+        columns = [each.split(*sides) for each in self._labels]
+        train, held_out = (
+            np.column_stack([self._matrix[rows], *(pair[side].astype(np.float32) for pair in columns)])
+            for side, rows in enumerate(sides)
+        )
+        y, weights = self._table.target[split.train], weighted.take(self._table.weights, split.train)
+        return Design(train, held_out, y, weights, self.layout)
+
+    def _many_labels(self, columns: list[LabelColumn], y: np.ndarray, seed: int) -> list[Codes | Levels]:
+        """Levels of the target, and of what the other columns leave unexplained; none where labels mean nothing."""
+        y = y.clip(*np.quantile(y, [0.001, 0.999]))
+        design = replace(self.design(Split(self._rows, self._rows[:0])), y=y)
+        bound = get_objective("squared_error+linear").bind(y, design.weights)
+        residuals = y - bound.scaling.raw(fit_start(design, bound).apply(design.train)[0])
+        blocks = Splitter(self._table, seed).blocks(self._rows)
+        found: list[Codes | Levels] = []
+        for column in columns:
+            levels = [
+                each
+                for values in (y, residuals)
+                if (each := Levels.fit(column, values, blocks, design.layout.forecasts))
+            ]
+            counts = column.totals(None)
+            stored = counts[counts >= FEWEST_ROWS]
+            enough = _ROWS_PER_CODE if levels else _ROWS_PER_CODE_WITHOUT_LEVELS
+            if 0 < len(stored) <= _MOST_CODES and (stored.mean() >= enough or (levels and len(stored) <= FEW_LABELS)):
+                found.append(Codes.fit(column, y))
+            found += levels
+        return found

@@ -1,0 +1,78 @@
+"""What lossbench needs of a boosting library."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from benchmarks.objectives.base import BuiltIn
+from benchmarks.weighted import Weights
+from lossbench_predictor.boosters import Booster
+
+Derivatives = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+"""From the training rows' margins to their gradients and Hessians, already weighted."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What each column of a matrix is."""
+
+    categorical: tuple[bool, ...]
+    """Whether it holds codes 0, 1, 2 ... with no order."""
+    monotone: tuple[int, ...]
+    """+1, -1, or 0 for no constraint."""
+    time: int | None = None
+    """The position of the column along which the target may trend."""
+    forecasts: bool = False
+    """Whether the model is tested on later times than it is trained on."""
+
+    def with_number(self, monotone: int) -> Self:
+        """The layout with one more numeric column."""
+        return replace(self, categorical=(*self.categorical, False), monotone=(*self.monotone, monotone))
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What a learner's own loss is trained on."""
+
+    loss: BuiltIn
+    values: np.ndarray
+    weights: Weights
+
+
+class Growing(ABC):
+    """A booster in training. Its margin starts at zero."""
+
+    @abstractmethod
+    def step(self) -> None:
+        """Add one tree."""
+
+    @abstractmethod
+    def margin(self, held_out: bool) -> np.ndarray:
+        """Of the training rows or the held-out ones. It should cost no more than the trees since the last call."""
+
+    @abstractmethod
+    def booster(self) -> Booster:
+        """The trees so far. Later steps do not change what it predicts."""
+
+
+class Learner(ABC):
+    """One split of float32 rows, binned once by a library for all the boosters of one objective.
+
+    Results must not depend on `threads`.
+    """
+
+    built_in_families: ClassVar[frozenset[str]]
+
+    @abstractmethod
+    def __init__(self, train: np.ndarray, held_out: np.ndarray, layout: Layout, bins: int, threads: int) -> None: ...
+
+    @abstractmethod
+    def start(self, loss: Labels | Derivatives, params: Mapping[str, float], seed: int) -> Growing:
+        """A new booster. `params` are those of `runner.tune.space`; any that is left out has the library's default."""
+
+    @abstractmethod
+    def untuned(self, labels: Labels, seed: int) -> Booster:
+        """What the library's defaults give, its own first guess included."""

@@ -1,0 +1,91 @@
+"""A small neural network under squared error, behind the interface of a boosting library.
+
+A round is a few steps of Adam (Kingma and Ba 2015). What predicts is a running average of the weights, so any round
+is a fair place to stop.
+"""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from benchmarks.learners.base import Derivatives, Growing, Labels, Layout, Learner
+from lossbench_predictor.network import Network, NetworkInputs, sigmoid
+
+_HIDDEN = (64, 32)
+_BATCH, _STEPS_A_ROUND = 128, 5
+_RATE, _DECAY = 0.02, 0.05
+_LASSO = 0.03
+"""Shrinks all the weights of an input together, so that one which tells nothing drops out."""
+
+
+class SmallNetwork(Learner):
+    built_in_families = frozenset({"squared"})
+
+    def __init__(self, train: np.ndarray, held_out: np.ndarray, layout: Layout, bins: int, threads: int) -> None:
+        sample = np.ma.masked_invalid(train[:: -(-len(train) // 20_000)].astype(np.float64))
+        middles = np.ma.median(sample, axis=0).filled(0)
+        scales = np.abs(sample - middles).mean(axis=0).filled(0) * 1.25
+        scales = np.where(scales > 0, np.maximum(scales, sample.std(axis=0).filled(0) / 2), 1)
+        codes = np.where(layout.categorical, np.nan_to_num(train.max(axis=0)).clip(0, 1e4) + 1, 0).astype(int)
+        self.inputs = NetworkInputs(middles, scales, codes)
+        self.matrices = self.inputs.prepare(train), self.inputs.prepare(held_out)
+
+    def start(self, loss: Labels | Derivatives, params: Mapping[str, float], seed: int) -> Growing:
+        assert isinstance(loss, Labels)
+        return _Growing(self, loss, seed)
+
+    def untuned(self, labels: Labels, seed: int) -> Network:
+        raise NotImplementedError("The untuned baseline is a boosting library's.")
+
+
+class _Growing(Growing):
+    def __init__(self, rows: SmallNetwork, labels: Labels, seed: int) -> None:
+        self._rows, self._random, self._steps = rows, np.random.default_rng(seed), 0
+        weights = np.ones(len(labels.values)) if labels.weights is None else labels.weights
+        self._unit = float(np.sqrt(np.average(labels.values**2, weights=weights))) or 1.0
+        self._y, self._row_weights = (labels.values / self._unit).astype(np.float32), weights.astype(np.float32)
+        sizes = [rows.matrices[0].shape[1], *_HIDDEN, 1]
+        self._shapes = [shape for pair in pairwise(sizes) for shape in (pair, pair[1:])]
+        first = [self._random.normal(0, shape[0] ** -0.5, shape) for shape in self._shapes[:-2]]
+        self._flat = np.concatenate([*map(np.ravel, first), np.zeros(sizes[-2] + 1)], dtype=np.float32)
+        self._gradient, self._mean, self._square, self._average = np.zeros((4, len(self._flat)), np.float32)
+        self._weights, self._gradients = self._layers(self._flat), self._layers(self._gradient)
+
+    def step(self) -> None:
+        x = self._rows.matrices[0]
+        for rows in self._random.integers(len(x), size=(_STEPS_A_ROUND, _BATCH)):
+            self._backpropagate(x[rows], self._y[rows], self._row_weights[rows])
+            self._steps += 1
+            self._mean += 0.1 * (self._gradient - self._mean)
+            self._square += max(0.01, 1 / self._steps) * (self._gradient**2 - self._square)
+            rate = _RATE / (1 + self._steps / 1000) ** 0.5
+            self._flat -= rate * (self._mean / (np.sqrt(self._square) + 1e-8) + _DECAY * self._flat)
+            first = self._weights[0]
+            first *= np.maximum(1 - rate * _LASSO / (np.sqrt((first * first).mean(axis=1, keepdims=True)) + 1e-8), 0)
+            self._average += min(1, 6 / (self._steps + 1)) * (self._flat - self._average)
+
+    def margin(self, held_out: bool) -> np.ndarray:
+        return self.booster().forward(self._rows.matrices[held_out])
+
+    def booster(self) -> Network:
+        *hidden, last, bias = self._layers(self._average.astype(np.float64))
+        return Network(self._rows.inputs, (*hidden, last * self._unit, bias * self._unit))
+
+    def _layers(self, flat: np.ndarray) -> list[np.ndarray]:
+        parts = np.split(flat, np.cumsum([np.prod(shape) for shape in self._shapes])[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, self._shapes, strict=True)]
+
+    def _backpropagate(self, x: np.ndarray, y: np.ndarray, row_weights: np.ndarray) -> None:
+        weights, inputs, slopes = self._weights, [x], []
+        for layer in range(len(_HIDDEN)):
+            before = inputs[-1] @ weights[2 * layer] + weights[2 * layer + 1]
+            gate = sigmoid(before)
+            inputs.append(before * gate)
+            slopes.append(gate + inputs[-1] * (1 - gate))
+        error = (inputs[-1] @ weights[-2] + weights[-1] - y[:, None]) * (row_weights / len(y))[:, None]
+        for layer in reversed(range(len(inputs))):
+            np.matmul(inputs[layer].T, error, out=self._gradients[2 * layer])
+            error.sum(axis=0, out=self._gradients[2 * layer + 1])
+            if layer:
+                error = error @ weights[2 * layer].T * slopes[layer - 1]

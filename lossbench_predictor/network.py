@@ -1,0 +1,62 @@
+"""A small neural network. It stands in for a booster, and draws the smooth curves that trees can only step along."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkInputs:
+    """Per matrix column: its middle and scale, or for a categorical one its number of codes."""
+
+    middles: np.ndarray
+    scales: np.ndarray
+    codes: np.ndarray
+
+    def prepare(self, matrix: np.ndarray) -> np.ndarray:
+        """Numbers standardised and softly kept within 3 either way, a blank at the middle; categories one-hot."""
+        numeric = self.codes == 0
+        x = np.nan_to_num((matrix[:, numeric] - self.middles[numeric]) / self.scales[numeric]).clip(-1e6, 1e6)
+        hot = [matrix[:, [position]] == np.arange(self.codes[position]) for position in np.flatnonzero(~numeric)]
+        return np.concatenate([x / np.sqrt(1 + x * x / 9), *hot], axis=1, dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Dense layers with SiLU between them. The methods are those of `XGBoostBooster`."""
+
+    inputs: NetworkInputs
+    weights: tuple[np.ndarray, ...]
+    """Each layer's matrix and then its bias."""
+    suffix: ClassVar[str] = ".json"
+
+    def margin(self, matrix: np.ndarray) -> np.ndarray:
+        return self.forward(self.inputs.prepare(matrix))
+
+    def forward(self, x: np.ndarray) -> np.ndarray:
+        """The output for prepared rows. It is in float64, so that a row's result hardly depends on its batch."""
+        x = x.astype(np.float64)
+        for matrix, bias in zip(self.weights[:-2:2], self.weights[1:-2:2], strict=True):
+            x = x @ matrix + bias
+            x *= sigmoid(x)
+        return x @ self.weights[-2][:, 0] + self.weights[-1][0]
+
+    def detached(self, threads: int) -> Self:
+        return self
+
+    def save(self, path: Path) -> None:
+        arrays = [self.inputs.middles, self.inputs.scales, self.inputs.codes, *self.weights]
+        path.write_text(json.dumps([array.tolist() for array in arrays]), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        middles, scales, codes, *weights = map(np.array, json.loads(path.read_bytes()))
+        return cls(NetworkInputs(middles, scales, codes), tuple(weights))
+
+
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    """1 / (1 + exp(-x)), without overflow."""
+    return 0.5 + 0.5 * np.tanh(0.5 * x)

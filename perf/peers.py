@@ -1,0 +1,94 @@
+"""Other tools, fitted on one core. This runs in an environment of its own, so it imports nothing of lossbench's.
+
+    python peers.py PEER METRIC FOLDER
+
+FOLDER holds train.parquet, with the target as `__target__`, and test.parquet. The result is PEER-METRIC.json there.
+"""
+
+import json
+import os
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+TARGET = "__target__"
+LEVEL = 0.9
+BEST_QUALITY_SECONDS = 240
+
+
+def autogluon(train: pd.DataFrame, test: pd.DataFrame, metric: str, **settings: Any) -> tuple[Any, list[str]]:
+    """AutoGluon, told the business metric. Also returns the models that it trained."""
+    from autogluon.tabular import TabularPredictor
+
+    problems: dict[str, dict[str, Any]] = {
+        "rmse": {"problem_type": "regression", "eval_metric": "root_mean_squared_error"},
+        "mae": {"problem_type": "regression", "eval_metric": "mean_absolute_error"},
+        "pinball": {"problem_type": "quantile", "quantile_levels": [LEVEL]},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        predictor = TabularPredictor(TARGET, path=folder, verbosity=1, **problems[metric]).fit(
+            train, num_cpus=1, **settings
+        )
+        if not settings and len(failures := predictor.model_failures()):
+            raise RuntimeError(f"AutoGluon skipped models, so it would not be a fair peer:\n{failures}")
+        return predictor.predict(test), predictor.model_names()
+
+
+def catboost(train: pd.DataFrame, test: pd.DataFrame, metric: str) -> tuple[Any, list[str]]:
+    """CatBoost's defaults, on the metric's own objective."""
+    from catboost import CatBoostRegressor
+
+    labels = list(test.select_dtypes("category"))
+    train, test = (frame.astype(dict.fromkeys(labels, str)) for frame in (train, test))
+    loss = {"rmse": "RMSE", "mae": "MAE", "pinball": f"Quantile:alpha={LEVEL}"}[metric]
+    model = CatBoostRegressor(loss_function=loss, thread_count=1, verbose=0, allow_writing_files=False)
+    return model.fit(train[test.columns], train[TARGET], cat_features=labels).predict(test), []
+
+
+def lightgbm(train: pd.DataFrame, test: pd.DataFrame, metric: str) -> tuple[Any, list[str]]:
+    """LightGBM on the metric's own objective: stopped early on a fifth of the rows, then refitted on all."""
+    from lightgbm import LGBMRegressor, early_stopping
+
+    objective = {"rmse": "l2", "mae": "l1", "pinball": "quantile"}[metric]
+    new = partial(LGBMRegressor, objective=objective, alpha=LEVEL, learning_rate=0.05, n_jobs=1, verbose=-1)
+    names = [f"x{position}" for position in range(test.shape[1])]
+    x, y = train[test.columns].set_axis(names, axis=1), train[TARGET]
+    held = np.random.default_rng(0).random(len(y)) < 0.2
+    stop: list[Any] = [early_stopping(100, verbose=False)]
+    first = new(n_estimators=5_000).fit(x[~held], y[~held], eval_set=[(x[held], y[held])], callbacks=stop)
+    return new(n_estimators=first.best_iteration_).fit(x, y).predict(test.set_axis(names, axis=1)), []
+
+
+PEERS: dict[str, Any] = {
+    "autogluon": autogluon,
+    "autogluon_best": partial(
+        autogluon, presets="best_quality", time_limit=BEST_QUALITY_SECONDS, dynamic_stacking=False
+    ),
+    "catboost": catboost,
+    "lightgbm": lightgbm,
+}
+
+
+def main(peer: str, metric: str, folder: Path) -> None:
+    """Time the fit and the prediction, without the imports."""
+    import autogluon.tabular  # noqa: F401
+    import catboost  # noqa: F401
+    import lightgbm  # noqa: F401
+
+    if peer.startswith("autogluon"):
+        import fastai.tabular.all  # noqa: F401
+
+    train, test = (pd.read_parquet(folder / f"{part}.parquet") for part in ("train", "test"))
+    before = sum(os.times()[:4])
+    prediction, models = PEERS[peer](train, test, metric)
+    result = {"prediction": np.ravel(prediction).tolist(), "seconds": sum(os.times()[:4]) - before, "models": models}
+    (folder / f"{peer}-{metric}.json").write_text(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

@@ -1,0 +1,103 @@
+"""Uses that random test rows say nothing about: later dates, and labels that training never saw."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import weighted
+from benchmarks.boosting import Trainer, cross_fit
+from benchmarks.datasets.table import Split, Table
+from benchmarks.encoding import Encoder
+from benchmarks.encoding.labels import LabelColumn, Levels
+from benchmarks.metrics import Metric
+from benchmarks.objectives import get_objective
+from benchmarks.splits import Fold, Splitter
+from benchmarks.summaries import OtherUse, Recipe
+from runner.model.refit import refit
+from runner.plan.comparison import Comparison
+
+MATTERS = 1.25
+"""A use is measured if a small model's loss is this many times higher there than on random rows."""
+_SCREENED_ROWS = 8_000
+_MOST_COLUMNS = 3
+_FEWEST_VALUES = 20
+
+Kind = Literal["time", "group"]
+
+
+def other_uses(comparison: Comparison, recipe: Recipe, cores: int) -> tuple[OtherUse, ...]:
+    """The recipe's score in each use that matters, trained as it ships on about two thirds of the rows."""
+    assert comparison.question.advice
+    table, metric, budget = comparison.table, comparison.question.advice.metric, comparison.budget
+    trainer, uses = Trainer(budget.learner, budget.seed, cores), []
+    for column, kind, keys in _suspects(table):
+        if not _matters(table, kind, keys, metric, trainer):
+            continue
+        split = _split(kind, keys, budget.seed)
+        fold = Splitter(table, budget.seed).fold(0, split, budget.inner_folds)
+        model = refit(comparison, recipe, cores, fold=replace(fold, fences=comparison.folds[-1].fences))
+        prediction = model.predict_typed(table.features.iloc[split.test])[:, 0]
+        uses.append(
+            OtherUse(column=column, split=kind, score=metric.score(fold.actuals(table, split.test), prediction))
+        )
+    return tuple(uses)
+
+
+def _suspects(table: Table) -> Iterator[tuple[str, Kind, np.ndarray]]:
+    """Dates, and the repeated labels or codes that tell most about the target; each with a rank for every row."""
+    if table.times is not None:
+        return
+    weights, dates, labels = weighted.product(table.weights, np.ones(len(table))), [], []
+    for name, values in table.features.items():
+        if values.dtype.kind == "f" and (values.iloc[:1_000] % 1 > 0).any():
+            continue
+        keys, distinct = pd.factorize(values, sort=True)
+        if len(distinct) < _FEWEST_VALUES:
+            continue
+        if values.dtype.kind == "M":
+            dates.append((str(name), keys))
+        elif table.groups is None and 2 * len(distinct) <= len(table):
+            column = LabelColumn(str(name), np.asarray(distinct), keys + 1, weights / weights.mean())
+            if (levels := Levels.fit(column, table.target, keys, False)) and not _is_smooth(values, levels):
+                labels.append((levels.prior_weight, str(name), keys))
+    yield from ((name, "time", keys) for name, keys in dates[:_MOST_COLUMNS])
+    yield from ((name, "group", keys) for _, name, keys in sorted(labels, key=lambda each: each[:2])[:_MOST_COLUMNS])
+
+
+def _is_smooth(values: pd.Series, levels: Levels) -> bool:
+    """Whether neighbouring whole numbers have like targets, as ages do and customer numbers do not."""
+    means = np.array(levels.feature.values)
+    return values.dtype.kind == "f" and np.mean(np.diff(means) ** 2) < means.var() if len(means) > 1 else True
+
+
+def _split(kind: Kind, keys: np.ndarray, seed: int) -> Split:
+    if kind == "time":
+        held_out = keys > min(np.quantile(keys, 2 / 3), keys.max() - 1)
+    else:
+        distinct, places = np.unique(keys, return_inverse=True)
+        held_out = np.random.default_rng(seed).permutation(len(distinct))[places] % 3 == 1
+    return Split(np.flatnonzero(~held_out), np.flatnonzero(held_out))
+
+
+def _matters(table: Table, kind: Kind, keys: np.ndarray, metric: Metric, trainer: Trainer) -> bool:
+    # Labels are sampled whole, or they would no longer repeat.
+    units = keys + 1 if kind == "group" else np.arange(len(table))
+    rows = np.flatnonzero(
+        np.random.default_rng(trainer.seed).random(units.max() + 1)[units] < _SCREENED_ROWS / len(table)
+    )
+    if len(np.unique(keys[rows])) < 3:
+        return False
+    sample, skills = table.take(rows), []
+    usual = Splitter(sample, trainer.seed).thirds(np.arange(len(rows)))[0]
+    for split in (usual, _split(kind, keys[rows], trainer.seed)):
+        actuals = Fold(0, split.train, split.test, ()).actuals(sample, split.test)
+        design = Encoder(sample, np.arange(len(rows)), trainer.seed).design(split)
+        params = {"learning_rate": 0.25, "max_leaves": 16, "min_child_weight": 3}
+        skills.append(
+            cross_fit([design], get_objective("squared_error"), params, partial(metric.score, actuals), trainer)
+        )
+    return skills[1].score > MATTERS * skills[0].score
