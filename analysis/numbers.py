@@ -13,6 +13,11 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
+def column_value(value: float) -> str:
+    """The same, but a year keeps its four digits together."""
+    return f"{value:.0f}" if 1000 <= abs(value) < 10_000 else number(value)
+
+
 def counted(count: int, noun: str) -> str:
     """A count and its noun.
 

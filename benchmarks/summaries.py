@@ -54,6 +54,56 @@ class OtherUse(Record):
     score: float
 
 
+class Segment(Record):
+    """Some of the test rows, as weighted means."""
+
+    column: str
+    label: str
+    rows: int
+    actual: float
+    predicted: float
+    score: float
+    at_or_below: dict[float, float]
+    """By level, the share of targets at or below that predicted quantile."""
+    below: dict[float, float]
+    """The share strictly below it, which is less where targets are whole numbers."""
+
+
+class Driver(Record):
+    """A column's part in the model's predictions."""
+
+    column: str
+    share: float
+    kind: Literal["number", "date", "label"]
+    values: tuple[float | str, ...]
+    predictions: tuple[float, ...]
+    """The mean prediction with the column set to each of `values`. Only the first few drivers have them."""
+
+
+class Breakdown(Record):
+    """The test rows by segment, and the columns that drive the model."""
+
+    overall: Segment
+    tenths: tuple[Segment, ...]
+    """By prediction, from the lowest. Few rows, or equal predictions, give fewer than ten."""
+    fifths: tuple[Segment, ...]
+    """The same, if there are quantiles."""
+    periods: tuple[Segment, ...]
+    categories: tuple[tuple[Segment, ...], ...]
+    worst: tuple[Segment, ...]
+    drivers: tuple[Driver, ...]
+
+
+class Script(Record):
+    """A program that trains the best single tree model without lossbench, and the score that it prints."""
+
+    source: str
+    objective: str
+    metric: str
+    """The business metric, or RMSE in place of a user's own function."""
+    score: float
+
+
 class Verdict(Recipe):
     """The model to ship for one table, and the facts about it. Its scores are among the dataset's outcomes."""
 
@@ -63,23 +113,34 @@ class Verdict(Recipe):
     strategy: str
     """The rule that was asked for."""
     shipped: str
-    """The same, or the baseline that ships because the test rows showed that rule to be worse."""
+    """The same, or a baseline: the one that the rule picked on all rows, or one that did better on the test rows."""
+    overruled: str | None = None
+    """What would have shipped, had the test rows not shown it to be worse than `shipped`."""
     total_ratio: float | None
     """Predicted total over actual total on test rows, where the target is never negative."""
     coverage: float | None
     """The share of test rows at or below their prediction, for a metric that rewards a quantile."""
     bias: float | None = None
     """The mean prediction less the mean target, on test rows."""
-    quantile_coverage: dict[float, float] = Field(default_factory=dict)
-    """The same share for each quantile that was asked for."""
+    level: float | None = None
+    """The quantile that the metric rewards, if it rewards one."""
+    constant: float | None = None
+    """The best constant on all rows; in time order, the recent level."""
+    smallest_weight: float | None = None
+    """Under MAPE, the part of all weight that lies on the 2% of targets nearest zero."""
     commonest: tuple[float, float] | None = None
     """The commonest target, and its share of the rows."""
     wild_rows: int = 0
     """Training targets that were moved in to the nearest ordinary one."""
     other_uses: tuple[OtherUse, ...] = ()
     """Those that score far worse than the test rows did."""
+    time_name: str | None = None
+    group_name: str | None = None
+    weight_name: str | None = None
     exposure_name: str | None = None
     monotone: dict[str, int] = Field(default_factory=dict)
+    breakdown: Breakdown | None = None
+    script: Script | None = None
 
     @model_validator(mode="before")
     @classmethod

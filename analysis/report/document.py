@@ -36,11 +36,18 @@ class Bullets:
 
 @dataclass(frozen=True)
 class TextTable:
-    """The first `labels` columns hold names, and the rest figures."""
+    """The first `labels` columns hold names, and the rest figures. A column with no entry is not shown."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     labels: int = 1
+
+
+@dataclass(frozen=True)
+class Code:
+    """A Python program."""
+
+    source: str
 
 
 @dataclass(frozen=True)
@@ -70,4 +77,4 @@ class Section:
     anchor: str = ""
 
 
-Block = Text | Bullets | TextTable | Figures | Section
+Block = Text | Bullets | TextTable | Code | Figures | Section

@@ -1,5 +1,6 @@
 """Plain words for the names that flags and CSV files use. A name without an entry, such as a user's own, stays."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -77,6 +78,25 @@ def objective(name: str) -> str:
     loss, _, link = rest.partition("@")
     start = {"linear": " on top of a linear model", "network": " in a small neural network"}.get(kind, "")
     return _with_level(loss, _OBJECTIVES) + (f" with a {link} link" if link else "") + start
+
+
+def model(name: str, library: str) -> str:
+    """The model that an objective gives.
+
+    >>> model("poisson+linear", "XGBoost")
+    'XGBoost trained on Poisson loss on top of a linear model'
+    """
+    if name == "plug_in":
+        return "a model of the target's centre and spread"
+    if name.endswith("+network"):
+        return "a small neural network"
+    loss = re.sub("^(Poisson|gamma|Tweedie|Student-t|(pseudo-)?Huber)", r"\1 loss", objective(name))
+    return f"{library} trained on {loss}"
+
+
+def direction(sign: int) -> str:
+    """A monotone constraint."""
+    return "increasing" if sign > 0 else "decreasing"
 
 
 def metric(name: str) -> str:

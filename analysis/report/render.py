@@ -13,7 +13,7 @@ from string import Template
 
 from markdown_it import MarkdownIt
 
-from analysis.report.document import Block, Bullets, Figure, Figures, Link, Section, Text, TextTable, anchor
+from analysis.report.document import Block, Bullets, Code, Figure, Figures, Link, Section, Text, TextTable, anchor
 from analysis.report.folder import PageFolder
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=](?![\d.])")
@@ -50,8 +50,10 @@ class _Renderer:
             case Bullets():
                 yield "\n".join(f"{'> ' * block.findings}- {_inline(item)}" for item in block.items)
             case TextTable():
-                rule = "|" + "---|" * block.labels + "--:|" * (len(block.header) - block.labels)
-                yield "\n".join([_row(block.header), rule, *map(_row, block.rows)])
+                yield _table(block)
+            case Code():
+                fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.source))])
+                yield f"{fence}python\n{block.source}{fence}"
             case Figures():
                 yield "\n".join(f"![{_inline(each.description)}]({self._file(each)})" for each in block.figures)
             case Section():
@@ -83,6 +85,12 @@ class _Renderer:
 
 def _inline(text: object) -> str:
     return f"[{escape_markdown(text.text)}](#{text.anchor})" if isinstance(text, Link) else escape_markdown(text)
+
+
+def _table(table: TextTable) -> str:
+    shown = [n for n in range(len(table.header)) if not n or any(row[n] != "" for row in table.rows)]
+    header, *rows = (_row([cells[n] for n in shown]) for cells in (table.header, *table.rows))
+    return "\n".join([header, "|" + "".join("---|" if n < table.labels else "--:|" for n in shown), *rows])
 
 
 def _row(cells: Sequence[object]) -> str:

@@ -6,6 +6,8 @@ from rich.console import Console
 
 from analysis.report import glossary, wording
 from analysis.report.sections import answer, gaps
+from analysis.report.sections.gain import gain_sentence
+from analysis.report.verdict import Reading
 from analysis.results import Group, Results
 
 _MOST_GAPS, _MOST_METRICS = 2, 3
@@ -13,10 +15,14 @@ _MOST_GAPS, _MOST_METRICS = 2, 3
 
 def print_results(results: Results, console: Console, tie: float) -> None:
     """The answer, what is missing or failed, and what was run."""
-    for group in results.groups:
-        headline, *rest = answer.findings(group, tie)
+    if reading := Reading.of(results, tie):
+        console.print(f"\n{reading.question()}", end="", soft_wrap=True)
+        answers = [[*reading.answer(), *gain_sentence(reading), *reading.cautions()]]
+    else:
+        answers = [[*answer.findings(group, tie), *_winners(group)] for group in results.groups]
+    for headline, *rest in answers:
         console.print(f"\n{headline}", style="bold", soft_wrap=True)
-        for sentence in rest if group.datasets[0].summary.verdict else [*rest, *_winners(group)]:
+        for sentence in rest:
             console.print(f"  {sentence}", soft_wrap=True)
     console.print()
     for label, lines in (("Missing", gaps.missing(results)), ("Failed", gaps.failed(results))):

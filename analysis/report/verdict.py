@@ -1,23 +1,247 @@
-"""The verdict on a user's table, in words."""
+"""The verdict on a user's table, in words. They describe the model that ships."""
 
-from analysis.numbers import number
-from analysis.report import glossary
-from analysis.statistics.verdict import compare_with_baselines
-from benchmarks.summaries import DatasetSummary
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+from analysis.numbers import counted, number
+from analysis.report import glossary, wording
+from analysis.results import Dataset, Results
+from analysis.statistics.verdict import BETTER, CANNOT_TELL, TIED, Gain, Judgement, compare_with_baselines
+from benchmarks.strategies import ADVICE, CONSTANT, PLUG_IN, UNTUNED
+from benchmarks.summaries import OtherUse, Verdict
+
+_SMALL_GAIN = 0.05
+_ADDING_UP = ("cost", "mae", "pinball")
+"""The metrics that are a mean amount per row, so that a saving grows with the number of rows."""
 
 
-def sentences(summary: DatasetSummary, tie: float) -> list[str]:
-    """The first is the advice."""
-    verdict = summary.verdict
-    assert verdict
-    judged = compare_with_baselines(summary, verdict.shipped, verdict.business_metric, tie)
-    assert judged
-    parts = ", ".join(f"{each.weight:.0%} {glossary.objective(each.objective)}" for each in verdict.members)
-    return [
-        f"Use the exported model: {parts}.",
-        f"On rows that it had not seen, its {glossary.metric(verdict.business_metric)} was {number(judged.score)}.",
-        *(
-            f"Vs {glossary.strategy(each.baseline, verdict.business_metric)} ({number(each.score)}): {each.result}."
-            for each in judged.comparisons
-        ),
-    ]
+@dataclass(frozen=True)
+class Reading:
+    """A stored verdict, ready to be put into words."""
+
+    dataset: Dataset
+    verdict: Verdict
+    learner: str
+    tie: float
+
+    @classmethod
+    def of(cls, results: Results, tie: float) -> Self | None:
+        """None unless the results are one table's, with a verdict."""
+        if not results.datasets or not (verdict := results.datasets[0].summary.verdict):
+            return None
+        return cls(results.datasets[0], verdict, glossary.learner(results.manifest.budget), tie)
+
+    @cached_property
+    def judged(self) -> Judgement:
+        """The model that ships, against each baseline."""
+        judged = compare_with_baselines(
+            self.dataset.summary, self.verdict.shipped, self.verdict.business_metric, self.tie
+        )
+        assert judged
+        return judged
+
+    def compare(self, strategy: str, baseline: str) -> Gain | None:
+        """None unless both were scored on every fold."""
+        judged = compare_with_baselines(
+            self.dataset.summary, strategy, self.verdict.business_metric, self.tie, [baseline]
+        )
+        return judged.comparisons[0] if judged and judged.comparisons else None
+
+    @property
+    def metric(self) -> str:
+        return glossary.metric(self.verdict.business_metric)
+
+    @property
+    def target(self) -> str:
+        """What is predicted."""
+        exposure = self.verdict.exposure_name
+        return self.dataset.summary.target_name + (f" per unit of {exposure}" if exposure else "")
+
+    @property
+    def is_constant(self) -> bool:
+        return [each.objective for each in self.verdict.members] == [CONSTANT]
+
+    def name(self, strategy: str) -> str:
+        """The model that a strategy gives."""
+        own = self.metric if self.dataset.outcomes("matched", self.verdict.business_metric) else "squared error"
+        return {
+            UNTUNED: f"untuned {self.learner} trained on {own}{' itself' * (own == self.metric)}",
+            CONSTANT: "the recent level" if self.verdict.time_name else "the best constant",
+            "default": f"{self.learner} trained on squared error and tuned on RMSE",
+            "matched": f"tuned {self.learner} trained on {self.metric} itself",
+            "selected": "the best single model",
+            "blend": "the blend",
+            PLUG_IN: "the model of centre and spread",
+        }[strategy]
+
+    def question(self) -> str:
+        """What was asked."""
+        verdict = self.verdict
+        judged = f"judged by {self.metric}"
+        if verdict.costs:
+            under, over = map(number, verdict.costs)
+            judged = f"where each unit too low costs {under} and each unit too high costs {over}"
+        weights = f", with rows weighted by {verdict.weight_name}" if verdict.weight_name else ""
+        return f"The question: how best to predict {self.target}, {judged}{weights}."
+
+    def answer(self) -> list[str]:
+        """What to use, what it saves, how sure that is, and for which rows. The first sentence is the advice."""
+        gains = {each.baseline: each for each in self.judged.comparisons}
+        # Version 0.1 scored neither of the first two.
+        usual = (UNTUNED, CONSTANT) if gains.keys() & {UNTUNED, CONSTANT} else ("matched", "default")
+        return [
+            self._advice(),
+            *self._overruled(),
+            *self._why_a_constant(gains.get(CONSTANT)),
+            f"On rows that it had not seen, its {self.metric} was {number(self.judged.score)}{self._per}.",
+            *(self._saving(gains[name]) for name in usual if name in gains),
+            self._which_rows(),
+            *map(self._other_use, self.verdict.other_uses),
+        ]
+
+    def cautions(self) -> list[str]:
+        """What to know before using the predictions."""
+        verdict, sentences = self.verdict, []
+        if verdict.coverage is not None and verdict.level not in (None, 0.5):
+            sentences.append(
+                f"The least {self.metric} comes from a prediction that is high enough {verdict.level:.0%} of the time; "
+                f"{verdict.coverage:.1%} of unseen rows were at or below theirs."
+            )
+        if verdict.total_ratio is not None:
+            off = abs(verdict.total_ratio - 1) > 0.02
+            sentences.append(
+                f"Its predictions added up to {verdict.total_ratio:.1%} of the actual total"
+                + (", so do not sum them to forecast a total." if off else ".")
+            )
+        elif verdict.bias is not None:
+            way = "high" if verdict.bias > 0 else "low"
+            sentences.append(f"On average its predictions were {number(abs(verdict.bias))} too {way}.")
+        if verdict.wild_rows:
+            sentences.append(
+                f"{counted(verdict.wild_rows, 'target')} lay far beyond all others, with no column to foretell it. "
+                "Training took the nearest ordinary value instead; the scores use the true one. Check for typos."
+            )
+        return [*sentences, *self._capped()]
+
+    def steps(self) -> list[tuple[str, str, Gain]]:
+        """From the untuned model to the one that ships: what each step does, where it leads, and what it gains."""
+        shipped, metric = self.verdict.shipped, self.verdict.business_metric
+        tuned = "matched" if self.dataset.outcomes("matched", metric) else "default"
+        path = {UNTUNED: "", tuned: "tuning"}
+        if shipped in ADVICE:
+            path[PLUG_IN if shipped == PLUG_IN else "selected"] = "choosing the loss and the kind of model"
+            path.setdefault(shipped, "blending")
+        found = [(path[to], to, gain) for start, to in pairwise(path) if (gain := self.compare(to, start))]
+        return found if shipped in path else []
+
+    @property
+    def _unit(self) -> str | None:
+        """What a score is an amount per, if it adds up."""
+        verdict = self.verdict
+        if verdict.business_metric.partition(":")[0] not in _ADDING_UP:
+            return None
+        return " x ".join(filter(None, [verdict.exposure_name, verdict.weight_name])) or ""
+
+    @property
+    def _per(self) -> str:
+        return "" if self._unit is None else f" per unit of {self._unit}" if self._unit else " per row"
+
+    def _advice(self) -> str:
+        members = self.verdict.members
+        if self.is_constant:
+            level = "the recent level" if self.verdict.time_name else "a constant"
+            return f"Use {level}: predict {number(members[0].adjustment.shift)} for every row."
+        shares: dict[str, float] = {}
+        for each in members:
+            name = self.name(UNTUNED) if each.objective == UNTUNED else glossary.model(each.objective, self.learner)
+            shares[name] = shares.get(name, 0) + each.weight
+        parts = [f"{name} ({share:.0%})" for name, share in sorted(shares.items(), key=lambda each: -each[1])]
+        model = f"a blend of {wording.listed(parts)}" if len(parts) > 1 else next(iter(shares))
+        return f"Use the model that --export saves, as it is: {model}."
+
+    def _overruled(self) -> list[str]:
+        loser = self.verdict.overruled
+        if not loser or not (gain := self.compare(self.verdict.shipped, loser)):
+            return []
+        return [
+            f"The test rows decided this. Validation had picked {self.name(loser)}, but its {self.metric} there was "
+            f"{number(gain.score)}, against {number(self.judged.score)}. "
+            "Picking on test rows flatters the winner a little."
+        ]
+
+    def _why_a_constant(self, gain: Gain | None) -> list[str]:
+        verdict, target = self.verdict, self.dataset.summary.target_name
+        if (verdict.smallest_weight or 0) > 0.5:
+            return [
+                f"MAPE divides each error by the target, so the 2% of rows nearest zero carry "
+                f"{verdict.smallest_weight:.0%} of the weight and pull predictions towards zero. "
+                "WAPE does not: use --business-metric wape."
+            ]
+        if not self.is_constant and (gain is None or gain.result == BETTER):
+            return []
+        value, share = verdict.commonest or (0, 0)
+        if verdict.level and share > 0.5 and value == verdict.constant:
+            point = "median" if verdict.level == 0.5 else f"{verdict.level:g} quantile"
+            fitting = "tweedie_deviance:1.5" if value == 0 and verdict.total_ratio is not None else "rmse"
+            return [
+                f"{target} is {number(value)} in {share:.0%} of rows, and {self.metric} rewards the {point}, so always "
+                f"predicting {number(value)} is hard to beat. To tell rows apart or to get totals right, use a metric "
+                f"that rewards the mean: --business-metric {fitting}."
+            ]
+        if not self.is_constant and gain and (verdict.wild_rows or gain.gain > _SMALL_GAIN * gain.score):
+            return ["A few wild targets weigh on every score here, and hide how models differ."] * bool(
+                verdict.wild_rows
+            )
+        found = "No model did better" if self.is_constant else "No model was shown to do better"
+        later = " at later times" if verdict.time_name else ""
+        return [f"{found} than {self.name(CONSTANT)}: these rows and columns tell little about {target}{later}."]
+
+    def _saving(self, gain: Gain) -> str:
+        against = f"Against {self.name(gain.baseline)} ({number(gain.score)})"
+        if gain.result == TIED:
+            return f"{against} it is a tie: the two are within {self.tie * 100:g}%."
+        sign = 1 if gain.gain >= 0 else -1
+        low, high = map(number, sorted((sign * gain.low, sign * gain.high)))
+        size = f"{number(abs(gain.gain))}{self._per}" + (f" ({abs(gain.gain) / gain.score:.1%})" if gain.score else "")
+        if self._unit is not None:
+            size += f", or {number(1000 * abs(gain.gain))} per 1,000 {'units' if self._unit else 'rows'}"
+        if gain.result == CANNOT_TELL:
+            return (
+                f"{against}, this test cannot tell which is better. It measured a {'saving' if sign > 0 else 'loss'} "
+                f"of {size}, but the 95% interval runs from a loss of {number(-gain.low)} "
+                f"to a saving of {number(gain.high)}."
+            )
+        result = "better: it saves" if gain.result == BETTER else "worse: it loses"
+        return f"{against} it is {result} {size}. The 95% interval is {low} to {high}{self._per}."
+
+    def _which_rows(self) -> str:
+        verdict, summary = self.verdict, self.dataset.summary
+        rows = f"{sum(each.test_rows for each in summary.folds):,} rows in {len(summary.folds)} folds"
+        if "by time" in summary.split_rule:
+            order = f" by {verdict.time_name}" if verdict.time_name else ""
+            return f"This holds for later rows: it was tested on {rows}, each later{order} than its training rows."
+        if "by group" in summary.split_rule:
+            group = f"values of {verdict.group_name}" if verdict.group_name else "groups"
+            return f"This holds for new {group}: it was tested on {rows}, with no group on both sides of a split."
+        return f"This holds for new rows like these, from the same period: it was tested on {rows}, split at random."
+
+    def _other_use(self, use: OtherUse) -> str:
+        where = (
+            f"later dates of {use.column}" if use.split == "time" else f"values of {use.column} that it had not seen"
+        )
+        return (
+            f"On {where}, its {self.metric} was {number(use.score)}, against {number(self.judged.score)} "
+            "on random rows. If that is how you will use it, run again with "
+            f"--{use.split}-column {shlex.quote(use.column)}."
+        )
+
+    def _capped(self) -> list[str]:
+        shipped = {each.objective for each in (*self.verdict.members, *self.verdict.centre) if each.capped}
+        names = dict.fromkeys([*sorted(shipped), *(n for n in self.dataset.objectives if any(self.dataset.capped(n)))])
+        fits = [glossary.objective(name) + " (part of this model)" * (name in shipped) for name in names]
+        if not fits:
+            return []
+        return [f"Still improving at the cap on rounds: {wording.listed(fits)}. A higher --max-rounds may do better."]

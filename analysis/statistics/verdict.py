@@ -1,6 +1,7 @@
 """A strategy against the baselines on one table, by the same test over folds as in a suite."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analysis.numbers import TIE
@@ -35,7 +36,9 @@ class Judgement:
     comparisons: tuple[Gain, ...]
 
 
-def compare_with_baselines(summary: DatasetSummary, strategy: str, metric: str, tie: float = TIE) -> Judgement | None:
+def compare_with_baselines(
+    summary: DatasetSummary, strategy: str, metric: str, tie: float = TIE, baselines: Sequence[str] = VERDICT_BASELINES
+) -> Judgement | None:
     """None where the strategy lacks a score on some fold."""
     dataset = Dataset(summary, {})
 
@@ -46,7 +49,7 @@ def compare_with_baselines(summary: DatasetSummary, strategy: str, metric: str, 
     if (score := whole_score(strategy)) is None:
         return None
     gains = []
-    for name in VERDICT_BASELINES:
+    for name in baselines:
         found = strategy_contrast(dataset, strategy, name, metric, tie)
         if name != strategy and found and found.ratio and (theirs := whole_score(name)) is not None:
             ends = [-theirs * math.expm1(min(end, 50)) for end in (found.ratio.high, found.ratio.low)]

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from benchmarks.datasets.files.options import ReadOptions
 from benchmarks.errors import InputError
 from lossbench_predictor.schema import Schema
 
@@ -59,6 +60,10 @@ class Table:
     time_name: str | None = None
     """The column that `times` came from. It is among the features unless it was dropped."""
     exposure_name: str | None = None
+    weight_name: str | None = None
+    group_name: str | None = None
+    read_options: ReadOptions | None = None
+    """How its file is written, if it came from one."""
     monotone: dict[str, int] = field(default_factory=dict)
     """+1 or -1 per constrained feature."""
     source_folds: tuple[Split, ...] = ()

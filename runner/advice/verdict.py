@@ -4,15 +4,19 @@ import numpy as np
 
 from analysis.statistics.verdict import WORSE, compare_with_baselines
 from benchmarks import weighted
-from benchmarks.metrics import LinearCost, QuantileAt
+from benchmarks.datasets.table import Table
+from benchmarks.metrics import LinearCost, Metric, QuantileAt
 from benchmarks.records import PlugIn
-from benchmarks.strategies import PLUG_IN, STRATEGIES
-from benchmarks.summaries import DatasetSummary, Verdict
+from benchmarks.strategies import CONSTANT, PLUG_IN, STRATEGIES, Evidence
+from benchmarks.summaries import DatasetSummary, Recipe, Verdict
 from lossbench_predictor.model import Model
+from runner.advice.breakdown import Tested, break_down
 from runner.advice.other_uses import other_uses
 from runner.advice.recipe import recipe_of
+from runner.advice.script import plain_script
 from runner.findings import Findings
 from runner.model.refit import refit
+from runner.plan.question import Advice
 
 
 def give_verdict(findings: Findings, summary: DatasetSummary, cores: int) -> tuple[Verdict, Model] | None:
@@ -21,27 +25,13 @@ def give_verdict(findings: Findings, summary: DatasetSummary, cores: int) -> tup
     if advice is None or not findings.complete:
         return None
     table, metric, whole = comparison.table, advice.metric, comparison.folds[-1]
-    final, judged = findings.evidence(whole, metric), compare_with_baselines(summary, advice.strategy, metric.name)
-    if judged is None or recipe_of(advice.strategy, final, advice) is None:
+    final = findings.evidence(whole, metric)
+    if (decided := _decide(summary, final, advice)) is None:
         return None
-    better = sorted((each for each in judged.comparisons if each.result == WORSE), key=lambda each: each.score)
-    shipped, recipe = next(
-        (name, recipe)
-        for name in (*(each.baseline for each in better), advice.strategy)
-        if (recipe := recipe_of(name, final, advice))
-    )
-    model = refit(comparison, recipe, cores, final)
-
-    folds = [findings.evidence(fold, metric) for fold in findings.tested_folds]
-    positions = np.concatenate([fold.test for fold in findings.tested_folds])
-    y, weights = table.target[positions], weighted.take(table.weights, positions)
-    prediction = np.concatenate([each.predict_test(STRATEGIES[shipped](each), shipped) for each in folds])
-    plug_ins = [plug_in for each in folds if isinstance(plug_in := each.others.get(PLUG_IN), PlugIn)]
-    quantiles = {
-        level: np.concatenate([each.quantiles[level] for each in plug_ins])
-        for level in (advice.quantiles if len(plug_ins) == len(folds) else ())
-    }
-    is_quantile = isinstance(metric.rewards, QuantileAt) and not metric.rewards.relative
+    picked, shipped, recipe = decided
+    model, tested = refit(comparison, recipe, cores, final), _tested(findings, advice, shipped)
+    y, weights, prediction = tested.actuals.y, tested.actuals.weights, tested.prediction
+    level = metric.rewards.level if isinstance(metric.rewards, QuantileAt) and not metric.rewards.relative else None
     values, counts = np.unique(table.target, return_counts=True)
     verdict = Verdict(
         **dict(recipe),
@@ -49,14 +39,62 @@ def give_verdict(findings: Findings, summary: DatasetSummary, cores: int) -> tup
         costs=(metric.under, metric.over) if metric.name == "cost" and isinstance(metric, LinearCost) else None,
         strategy=advice.strategy,
         shipped=shipped,
+        overruled=None if picked == shipped else picked,
         total_ratio=weighted.mean(prediction, weights) / weighted.mean(y, weights) if y.min() >= 0 < y.max() else None,
         bias=weighted.mean(prediction - y, weights),
-        coverage=weighted.mean(y <= prediction, weights) if is_quantile else None,
-        quantile_coverage={level: weighted.mean(y <= each, weights) for level, each in quantiles.items()},
+        coverage=weighted.mean(y <= prediction, weights) if level else None,
+        level=level,
+        constant=final.candidate(final.only(CONSTANT)[0]).adjustment.shift,
+        smallest_weight=_smallest_weight(table, metric),
         commonest=(values[counts.argmax()], counts.max() / len(table)),
         wild_rows=int((whole.learnt_from(table).target != table.target).sum()),
         other_uses=other_uses(comparison, recipe, cores),
+        time_name=table.time_name,
+        group_name=table.group_name,
+        weight_name=table.weight_name,
         exposure_name=table.exposure_name,
         monotone=table.monotone,
+        breakdown=break_down(table, tested, model),
+        script=plain_script(comparison, final, cores),
     )
     return verdict, model
+
+
+def _decide(summary: DatasetSummary, final: Evidence, advice: Advice) -> tuple[str, str, Recipe] | None:
+    """The strategy that validation rows picked, the one that ships, and its recipe."""
+    metric = advice.metric.name
+    if (recipe := recipe_of(advice.strategy, final, advice)) is None:
+        return None
+    # Where the rule picks a baseline's very model, that baseline's scores are the ones that describe it.
+    same = [name for name in (CONSTANT, "matched", "default") if recipe_of(name, final, advice) == recipe]
+    for picked in (*same, advice.strategy):
+        if judged := compare_with_baselines(summary, picked, metric):
+            for better in sorted((each for each in judged.comparisons if each.result == WORSE), key=lambda c: c.score):
+                if other := recipe_of(better.baseline, final, advice):
+                    return picked, better.baseline, other
+            return picked, picked, recipe
+    return None
+
+
+def _tested(findings: Findings, advice: Advice, shipped: str) -> Tested:
+    folds = [findings.evidence(fold, advice.metric) for fold in findings.tested_folds]
+    positions = np.concatenate([fold.test for fold in findings.tested_folds])
+    plug_ins = [plug_in for each in folds if isinstance(plug_in := each.others.get(PLUG_IN), PlugIn)]
+    return Tested(
+        positions,
+        findings.comparison.folds[-1].actuals(findings.comparison.table, positions),
+        np.concatenate([each.predict_test(STRATEGIES[shipped](each), shipped) for each in folds]),
+        {
+            level: np.concatenate([each.quantiles[level] for each in plug_ins])
+            for level in (advice.quantiles if len(plug_ins) == len(folds) else ())
+        },
+        advice.metric,
+    )
+
+
+def _smallest_weight(table: Table, metric: Metric) -> float | None:
+    if not (isinstance(metric.rewards, QuantileAt) and metric.rewards.relative):
+        return None
+    sizes = np.abs(table.target)
+    weights = weighted.product(table.weights, 1 / sizes)[sizes.argsort()]
+    return float(weights[: -(-len(weights) // 50)].sum() / weights.sum())

@@ -24,6 +24,7 @@ from benchmarks.summaries import ALL_ROWS, Setting
 from benchmarks.user_code import UserFunction
 from configs.load import load_settings
 from configs.models import Settings
+from runner.advice.drivers import Explainer
 from runner.advice.recipe import recipe_of
 from runner.estimator.results import results_frame
 from runner.estimator.rows import as_frame, as_table, validation_fold
@@ -66,6 +67,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
     results_ : a frame with a row per candidate, best first; `weight` is its share in the prediction.
     diagnosis_ : what a pilot's residuals look like, or None if there were too few rows to tell.
     objective_ : the objective with the largest share.
+    feature_importances_ : each input column's mean absolute share in `explain`, scaled to add up to 1.
 
     Examples
     --------
@@ -147,6 +149,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), skip_check_array=True)
         self.model_, self.diagnosis_, self.results_ = model, findings.diagnoses.get(ALL_ROWS), results
         self.objective_, self._columns = recipe.leader.objective, frame.columns
+        self._explainer = Explainer.of(model, table.features)
         if self.tracking_uri:
             self._log(self.tracking_uri, comparison, recipe.leader, time.monotonic() - start)
         return self
@@ -163,6 +166,22 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
             raise InputError("This model has no quantiles; fit one with quantiles=[0.1, 0.5, 0.9].")
         columns = [1 + levels.index(round(float(level), 6)) for level in _listed(self.quantiles)]
         return self.model_.predict_typed(rows)[:, columns]
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each input column's share of each prediction, and last `base_value`. A row adds up to its prediction.
+
+        Shares are sampled Shapley values, in the target's units. A row costs 16 predictions for each column.
+        """
+        rows = self._typed(X)
+        shares = self._by_input(self._explainer.shares(rows))
+        values = np.column_stack([shares, np.full(len(rows), self._explainer.base)])
+        return pd.DataFrame(values, rows.index, [*self._columns, "base_value"])
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Worked out when first asked for."""
+        check_is_fitted(self)
+        return self._by_input(self._explainer.importances[None])[0]
 
     def export(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Save an MLflow model, as `--export` does. An earlier one in the folder is replaced only if `overwrite`."""
@@ -182,6 +201,13 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
         frame = as_frame(X)
         validate_data(self, X if hasattr(X, "columns") else frame.to_numpy(), reset=False, skip_check_array=True)
         return self.model_.schema.apply(frame.set_axis(self._columns, axis=1))
+
+    def _by_input(self, values: np.ndarray) -> np.ndarray:
+        """From the columns that the model uses to those of `X`, where the others get zero."""
+        schema, spread = self.model_.schema, np.zeros((len(values), len(self._columns)))
+        positions = dict(zip(schema.names, schema.positions(self._columns.tolist()), strict=True))
+        spread[:, [positions[name] for name in self._explainer.columns]] = values
+        return spread
 
     def _metric(self) -> Metric:
         if callable(self.business_metric):

@@ -1,9 +1,9 @@
-"""The first screen: the verdict on a user's table, or a suite's answer in three sentences."""
+"""The first screen: a suite's answer in three sentences, and what was run."""
 
 from statistics import fmean
 
 from analysis.numbers import counted
-from analysis.report import glossary, verdict, wording
+from analysis.report import glossary, wording
 from analysis.report.sections import fits, gaps
 from analysis.report.sections.when import when_sentence
 from analysis.results import Group, Results
@@ -30,10 +30,12 @@ def scope(results: Results) -> str:
         if budget["max_rows"] and results.groups and results.groups[0].kind == "real"
         else ""
     )
-    sentences = [
-        f"{tables or 'No results yet'}; {glossary.learner(budget)}, preset {manifest.preset}: "
-        f"{counted(budget['trials'], 'tuning trial')} a loss{rows}."
-    ]
+    work = f"{glossary.learner(budget)}, preset {manifest.preset}: {counted(budget['trials'], 'tuning trial')} a loss"
+    if results.datasets and results.datasets[0].summary.verdict:
+        failures = len(results.datasets[0].summary.failures)
+        more = " --preset standard tunes for longer, on more folds." * manifest.first_look
+        return f"{work}.{more}" + f" {counted(failures, 'fit')} failed." * bool(failures)
+    sentences = [f"{tables or 'No results yet'}; {work}{rows}."]
     if manifest.first_look:
         sentences.append("This is a first look, too small to cite: --preset standard does more work.")
     if offline := gaps.left_out_offline(results):
@@ -48,8 +50,6 @@ def scope(results: Results) -> str:
 
 def findings(group: Group, tie: float) -> list[str]:
     """For a suite: the answer, when it holds, and what to do."""
-    if group.datasets[0].summary.verdict:
-        return verdict.sentences(group.datasets[0].summary, tie)
     if not (headline := headline_comparisons(group, tie)):
         return [
             f"There is no answer for the {group.kind} tables: it needs MAE or RMSE as a metric, and among the "

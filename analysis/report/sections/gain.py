@@ -1,0 +1,69 @@
+"""Where the shipped model's gain comes from, and how to train the nearest plain model."""
+
+from analysis.numbers import number
+from analysis.report import glossary, wording
+from analysis.report.document import Block, Code, Section, Text, TextTable
+from analysis.report.verdict import Reading
+from analysis.report.verdict_files import train_py
+from analysis.statistics.verdict import Gain
+
+_RESULT = ("saving", "95% interval", "result")
+
+
+def gain_sentence(reading: Reading) -> list[str]:
+    """How much of the gain each step brought."""
+    steps = reading.steps()
+    if len(steps) < 2:
+        return []
+    parts = [f"{step} {'saved' if gain.gain >= 0 else 'lost'} {number(abs(gain.gain))}" for step, _, gain in steps]
+    return [f"Starting from {reading.name(steps[0][2].baseline)}, {wording.listed(parts)}."]
+
+
+def gain_section(reading: Reading) -> list[Block]:
+    """Step by step, and then against each baseline."""
+    blocks: list[Block] = []
+    if sentence := gain_sentence(reading):
+        steps = reading.steps()
+        first = steps[0][2]
+        rows = [(f"start: {reading.name(first.baseline)}", number(first.score), "", "", "")]
+        rows += [(step, number(gain.score - gain.gain), *_result(gain)) for step, _, gain in steps]
+        blocks += [Text(sentence[0]), TextTable(("step", reading.metric, *_RESULT), rows)]
+    # Under RMSE two of the baselines are one model.
+    gains = {each.score: each for each in reading.judged.comparisons}.values()
+    return [
+        *blocks,
+        Text(f"The model to use scored {number(reading.judged.score)}. Against what you might do instead:"),
+        TextTable(
+            ("instead", reading.metric, *_RESULT),
+            [(reading.name(each.baseline), number(each.score), *_result(each)) for each in gains],
+        ),
+        Text(
+            "Each fold repeated the whole search on its own training rows, so a score is that of the method, and a "
+            "fold may have picked other models than the final one. Intervals are t intervals over folds, widened "
+            f"because folds share training rows. A tie is an interval within {reading.tie * 100:g}% either way. "
+            '"Cannot tell" means that either side may be better; more --folds narrow the interval.',
+            note=True,
+        ),
+    ]
+
+
+def script_section(reading: Reading) -> list[Block]:
+    """The script, and what it scores."""
+    if not (script := reading.verdict.script):
+        return []
+    same_metric = script.metric == reading.verdict.business_metric
+    return [
+        Text(
+            f"train.py, beside this page, trains the best single tree model with {reading.learner}, pandas and "
+            f"scikit-learn alone. It is trained on {glossary.objective(script.objective)}. On the same folds its "
+            f"{glossary.metric(script.metric)} is {number(script.score)}"
+            + (f", where the model to use has {number(reading.judged.score)}." if same_metric else ".")
+            + " It has no linear part, averages no models, and gives no quantiles."
+        ),
+        Section("train.py", [Code(train_py(script))], folded=True),
+    ]
+
+
+def _result(gain: Gain) -> tuple[str, str, str]:
+    share = f" ({gain.gain / gain.score:.1%})" if gain.score else ""
+    return number(gain.gain) + share, f"{number(gain.low)} to {number(gain.high)}", gain.result

@@ -1,0 +1,70 @@
+"""The two files that come with a verdict: `verdict.json` for programs, and `train.py`."""
+
+import json
+import math
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+from analysis.numbers import number
+from analysis.report import glossary
+from analysis.report.verdict import Reading
+from benchmarks.summaries import Script
+
+_ABOUT = (
+    "The best single tree model that lossbench found. Run it as `python train.py [FILE]`.",
+    "It prints its {metric} on unseen rows, which lossbench measured as {score}. PARAMS were tuned on all rows, so "
+    "that figure is a little hopeful. To predict, call `fit(read(FILE))(new_rows)`.",
+    "It assumes a tidy file: UTF-8 unless `read` names an encoding, the header on the first line of the first "
+    "sheet, no row of totals, plain numbers without units or thousands "
+    "separators, times of day as hours, one spelling for each label, and empty cells for what is missing. lossbench "
+    "repairs such things as it reads; if your file needs that, do the same in `read`.",
+)
+
+
+def train_py(script: Script) -> str:
+    """The stored script, under a docstring with its score."""
+    words = {"metric": glossary.metric(script.metric), "score": number(script.score)}
+    about = "\n\n".join(textwrap.fill(each.format(**words), 100) for each in _ABOUT)
+    return f'"""{about}\n"""\n\n{script.source}'
+
+
+def verdict_json(reading: Reading) -> str:
+    """Strict JSON: a number that is not finite is null."""
+    verdict, summary = reading.verdict, reading.dataset.summary
+    under, over = verdict.costs or (None, None)
+    covered = verdict.breakdown.overall.at_or_below if verdict.breakdown else {}
+    content = {
+        "question": {
+            "table": summary.name,
+            "target": summary.target_name,
+            "business_metric": verdict.business_metric,
+            "under_cost": under,
+            "over_cost": over,
+            "strategy": verdict.strategy,
+            "split": summary.split_rule,
+            **{f"{role}_column": getattr(verdict, f"{role}_name") for role in ("time", "group", "weight", "exposure")},
+            "quantiles": list(covered),
+            "monotone": {name: glossary.direction(sign) for name, sign in verdict.monotone.items()},
+        },
+        "shipped": verdict.shipped,
+        "overruled": verdict.overruled,
+        "members": [each.model_dump(include={"objective", "weight", "capped"}) for each in verdict.members],
+        "score": reading.judged.score,
+        "comparisons": [asdict(each) for each in reading.judged.comparisons],
+        "other_uses": [each.model_dump() for each in verdict.other_uses],
+        "total_ratio": verdict.total_ratio,
+        "coverage": verdict.coverage,
+        "quantile_coverage": covered,
+        "script_score": verdict.script and verdict.script.score,
+        "sentences": [reading.question(), *reading.answer(), *reading.cautions()],
+    }
+    return json.dumps(_finite(content), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_finite(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
