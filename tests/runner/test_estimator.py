@@ -1,11 +1,14 @@
 import json
+import logging
 import pickle
 
 import mlflow.pyfunc
 import numpy as np
 import pytest
 from mlflow import MlflowClient
+from scipy import sparse
 from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
@@ -124,3 +127,44 @@ def test_a_tracking_uri_gets_the_fit_and_its_model(data, workspace):
         MlflowClient(uri).search_logged_models([run.info.experiment_id])[0].artifact_location
     )
     np.testing.assert_array_equal(logged.predict(data[0]), model.predict(data[0]))
+
+
+def test_numpy_parameters_any_seed_and_sparse_input():
+    x = sparse.random(200, 5, density=0.5, format="csr", random_state=0)
+    parameters = {"trials": np.int64(1), "cv": np.int32(2), "objectives": np.array(["squared_error", "huber"])}
+    model = LossSearchRegressor(quantiles=np.array([0.2, 0.8]), random_state=2**32 - 1, **parameters)
+    y = x @ np.arange(5) + np.random.default_rng(0).normal(size=200)
+    np.testing.assert_array_equal(model.fit(x, y).predict(x), model.fit(x.toarray(), y).predict(x.toarray()))
+
+
+def test_after_a_failed_fit_it_is_not_fitted(data):
+    model = LossSearchRegressor("gamma_deviance", **QUICK).fit(*data[:2])
+    with pytest.raises(ValueError, match="above zero"):
+        model.fit(data[0], data[1] - 30)
+    with pytest.raises(NotFittedError):
+        model.predict(data[0])
+
+
+def test_text_columns_give_the_warnings_of_a_file(data):
+    x = data[0].assign(size=np.where(np.arange(600) == 3, "ask", np.arange(600) % 50))
+    with pytest.warns(UserWarning, match="'size' holds text"):
+        LossSearchRegressor(**QUICK).fit(x, data[1])
+
+
+def test_a_store_that_fails_does_not_cost_the_fit(data):
+    with pytest.warns(UserWarning, match="fitted, but was not logged"):
+        model = LossSearchRegressor(tracking_uri="not a store", **QUICK).fit(*data[:2])
+    assert model.score(*data[:2]) > 0.8
+
+
+def test_a_fit_leaves_its_host_s_loggers_alone(data, capfd):
+    def state():
+        names = ("", "optuna", "optuna.storages._in_memory", "optuna.study.study", "mlflow", "sqlalchemy")
+        return [(logger.level, list(logger.filters)) for logger in map(logging.getLogger, names)]
+
+    for name in ("optuna.storages._in_memory", "optuna.study.study"):
+        logging.getLogger(name).setLevel(logging.NOTSET)
+    before = state()
+    LossSearchRegressor(**QUICK | {"trials": 5}).fit(*data[:2])
+    assert state() == before
+    assert capfd.readouterr() == ("", "")

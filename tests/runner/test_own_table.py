@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis import store
+from runner import LossSearchRegressor
 from tests.commands import tasks_run
 from tests.tables import make_frame
 
@@ -53,7 +55,9 @@ def test_pyfunc_and_predict_agree_on_awkward_rows(advised):
     rows.to_parquet(advised.folder / "new.parquet")
     rows.to_csv(advised.folder / "new.csv", index=False)
 
-    advised.run("predict", "--model", "model", "--data", "new.csv", "--out", "out.csv", "--keep", "note")
+    said = advised.run("predict", "--model", "model", "--data", "new.csv", "--out", "out.csv", "--keep", "note")
+    assert "'shop' has 1 row with a new or rare label and 1 blank." in said
+    assert "'a' has 1 blank." in said
     subprocess.run([sys.executable, "-c", LOAD_WITHOUT_LOSSBENCH], cwd=advised.folder, check=True)
     ours = pd.read_csv(advised.folder / "out.csv")
     np.testing.assert_allclose(ours["prediction"], pd.read_csv(advised.folder / "pyfunc.csv").iloc[:, 0], rtol=1e-12)
@@ -95,3 +99,60 @@ def test_exposure_gives_a_rate_whose_total_adds_up(workspace):
     rates = pd.read_parquet(workspace.folder / "p.parquet")["prediction"]
     assert rates @ frame["years"] == pytest.approx(frame["claims"].sum(), rel=0.03)
     assert np.abs(rates - 0.2 - 2 * frame["risk"]).mean() < 0.15
+
+
+@pytest.mark.parametrize(
+    ("flags", "parameters"),
+    [
+        ("", {}),
+        (
+            "--group-column client --weight-column w --strategy selected --business-metric mae",
+            {"strategy": "selected", "business_metric": "mae"},
+        ),
+        (
+            "--strategy plug_in --quantiles 0.9,0.1 --learner lightgbm --monotone a:increasing --seed 3",
+            {"strategy": "plug_in", "quantiles": [0.1, 0.9], "learner": "lightgbm", "random_state": 3}
+            | {"monotone": {"a": "increasing"}},
+        ),
+    ],
+)
+def test_the_command_line_and_the_estimator_give_the_same_model(workspace, flags, parameters):
+    frame = make_frame(400)[0].round(5).astype({"shop": str})
+    roles = {"groups": np.arange(400) % 37, "sample_weight": 1.0 + np.arange(400) % 3} if "client" in flags else {}
+    frame.assign(**dict(zip(("client", "w"), roles.values(), strict=False))).to_csv(
+        workspace.folder / "t.csv", index=False
+    )
+    workspace.run("run", "--data", "t.csv", "--target", "y", "--folds", 2, "--export", "m", *flags.split())
+    workspace.run("predict", "--model", "m", "--data", "t.csv", "--out", "p.csv")
+
+    x, out = frame.drop(columns="y"), pd.read_csv(workspace.folder / "p.csv")
+    model = LossSearchRegressor(**parameters).fit(x, frame["y"], **roles)
+    np.testing.assert_allclose(out.pop("prediction"), model.predict(x), rtol=1e-9)
+    assert list(out) == [f"q{level}" for level in parameters.get("quantiles", [])]
+    if model.quantiles:
+        np.testing.assert_allclose(out, model.predict_quantiles(x), rtol=1e-9)
+    if roles:
+        (run,) = workspace.runs(store.SUMMARY)
+        assert "by group" in run.data.params["split"]
+
+
+def test_overwriting_spares_the_input_and_the_report_in_the_model_s_folder(advised, tmp_path):
+    workspace = advised.copy(tmp_path / "copy")
+    (workspace.folder / "orders.csv").rename(workspace.folder / "model/orders.csv")
+    workspace.run(
+        "run", *FLAGS, "--time-column", "placed", "--data", "model/orders.csv", "--out", "model/report", "--overwrite"
+    )
+    assert (workspace.folder / "model/orders.csv").read_bytes() == (advised.folder / "orders.csv").read_bytes()
+    assert (workspace.folder / "model/report/report.html").exists()
+    assert not list(workspace.folder.glob("lossbench-artifacts/**/orders.csv"))
+
+
+def test_a_terminal_that_lacks_a_column_s_letters(workspace, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    make_frame(100)[0].drop(columns="shop").rename(columns={"a": "面积", "y": "价格"}).to_csv(
+        workspace.folder / "t.csv", index=False
+    )
+    workspace.start(
+        "run", "--data", "t.csv", "--target", "价格", "--folds", 2, "--export", "m", errors="replace"
+    ).communicate()
+    assert (workspace.folder / "m/MLmodel").exists()
