@@ -15,7 +15,7 @@ test: $(READY)
 test-services test-examples test-long: test-%: $(READY)
 	$(BIN)/pytest -m $* $(ARGS)
 
-bench: $(READY)
+bench: $(READY) $(VENV)/peers/.ready
 	$(BIN)/python -m perf $(ARGS)
 
 STUDY := --preset standard $(ARGS) --suite
@@ -41,6 +41,12 @@ lint: $(READY)
 
 ui: $(READY)
 	$(BIN)/python -m runner.track.ui $(ARGS)
+
+# AutoGluon needs an older pandas, and skips its fastai model under a newer torch.
+$(VENV)/peers/.ready:
+	$(PYTHON) -m venv $(VENV)/peers
+	$(VENV)/peers/bin/pip install --quiet torch==2.13.0 "autogluon.tabular[fastai,catboost,lightgbm,xgboost]==1.6.3"
+	touch $@
 
 lock:
 	uv pip compile pyproject.toml .ci/xgboost-cpu.txt --override .ci/xgboost-cpu.txt --all-extras \

@@ -11,7 +11,19 @@ from analysis.terminal import run_command
 from benchmarks.errors import unknown_name
 from perf.bench import Bench
 
-BENCHMARKS = ("sweeps", "automl", "published", "limit", "interfaces", "parent")
+BENCHMARKS = (
+    "sweeps",
+    "lean",
+    "autogluon",
+    "stages",
+    "automl",
+    "published",
+    "claims",
+    "verdict",
+    "limit",
+    "interfaces",
+    "parent",
+)
 
 
 def bench(
@@ -20,11 +32,17 @@ def bench(
     openml_server: Annotated[str | None, Option(metavar="URL", help="Default: openml.org.")] = None,
     cache_dir: Annotated[Path | None, Option(metavar="DIR", help="Default: the user's cache folder.")] = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where the measurements go.")] = Path("reports/bench"),
+    peers_python: Annotated[Path, Option(metavar="FILE", help="A Python with AutoGluon.")] = Path(
+        ".venv/peers/bin/python"
+    ),
+    claims_file: Annotated[Path | None, Option(metavar="FILE", help="SingaporeAuto.csv, for `claims`.")] = None,
 ) -> None:
     """Measure lossbench against its peers. Leave the machine alone meanwhile."""
     for name in set(names or ()) - set(BENCHMARKS):
         raise unknown_name("benchmark", name, BENCHMARKS)
-    settings = Bench(openml_server, (cache_dir or user_cache_path("lossbench")).resolve(), out, seeds)
+    settings = Bench(
+        openml_server, (cache_dir or user_cache_path("lossbench")).resolve(), out, seeds, peers_python, claims_file
+    )
     for name in names or BENCHMARKS:
         print(f"\n== {name}", flush=True)
         import_module(f"perf.{name}").run(settings)

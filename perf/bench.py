@@ -1,5 +1,6 @@
 """What every benchmark shares: its tables, its clock and its way of showing figures."""
 
+import json
 import os
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from benchmarks.datasets.openml.client import OpenMLClient
 from benchmarks.datasets.source import LoadContext
 from benchmarks.datasets.table import Table
 from configs.load import load_settings
+from perf import peers
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,18 @@ class Bench:
     cache_dir: Path
     out: Path
     seeds: int
+    peers_python: Path
+    """The Python of the environment that holds AutoGluon."""
+    claims_file: Path | None
+
+    def peer(self, name: str, metric: str, folder: Path) -> tuple[np.ndarray, float]:
+        """A peer's predictions and CPU time on one core. A result in `folder` is kept, so a stopped run resumes."""
+        if not (file := folder / f"{name}-{metric}.json").exists():
+            one_core = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+            command = [self.peers_python, "-P", peers.__file__, name, metric, folder]
+            subprocess.run(list(map(str, command)), env=os.environ | one_core, check=True)
+        result = json.loads(file.read_text())
+        return np.array(result["prediction"]), result["seconds"]
 
     def tables(self, names: Sequence[str]) -> list[Table]:
         """These tables of the regression suite, whole."""

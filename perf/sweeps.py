@@ -61,7 +61,7 @@ def run(bench: Bench) -> None:
                     **{side: run_python(*each, folder=folder / side).seconds for side, each in commands.items()},
                 }
             )
-            scores = pd.concat({side: _scores(folder / side) for side in commands}, axis=1)
+            scores = pd.concat({side: cell_scores(folder / side) for side in commands}, axis=1)
         losses += scores.groupby(["dataset", *_CELL[2:]]).mean().reset_index().assign(seed=seed).to_dict("records")
         seconds, frame = bench.save("sweep_seconds", times), bench.save("sweep_losses", losses)
     for side in ("ours", "ours_equal_fits"):
@@ -98,7 +98,8 @@ def _write_inputs(tables: list[Table], seed: int, folder: Path) -> tuple[Path, P
     return suite, job
 
 
-def _scores(folder: Path) -> pd.Series:
+def cell_scores(folder: Path) -> pd.Series:
+    """Each cell's test score on its own tuning metric, by fold."""
     cells = pd.read_csv(folder / "cells.csv")
     if "business_metric" in cells:
         cells = cells[cells["business_metric"] == cells["tuning_metric"]]

@@ -14,7 +14,7 @@ def print_plan(plan: Plan, experiment: str, cores: int) -> None:
     table = Table("dataset", "rows", "features", "folds", "cells", "does not apply", box=None)
     cells = tasks = 0
     for comparison in plan.comparisons:
-        count = len(comparison.objectives) * len(comparison.question.tuning_metrics)
+        count = sum(len(comparison.cells(objective)) for objective in comparison.objectives)
         cells, tasks = cells + count, tasks + len(comparison.tasks)
         sizes = (
             len(comparison.table),

@@ -97,13 +97,13 @@ class Comparison:
         search = self._objective_identity(objective)
         return [
             CellName(objective=objective.name, tuning_metric=metric.name, identity=identity(search, metric.name))
-            for metric in self.question.tuning_metrics
+            for metric in self.question.tuning_metrics_of(objective)
         ]
 
     def search(self, fold: Fold, objective: Objective) -> SearchTask:
         """The objective's search on one fold."""
         key = identity(self._objective_identity(objective), fold.number)
-        return SearchTask(key, fold, self.budget, self._versions, objective, self.question.tuning_metrics)
+        return SearchTask(key, fold, self.budget, self._versions, objective, self.question.tuning_metrics_of(objective))
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -144,7 +144,9 @@ class Comparison:
         )
 
     def _objective_identity(self, objective: Objective) -> str:
-        return identity(self._shared_identity, objective.fingerprint, search_space(objective, self.budget.max_rounds))
+        metrics = [metric.name for metric in self.question.tuning_metrics_of(objective)]
+        space = search_space(objective, self.budget.max_rounds)
+        return identity(self._shared_identity, objective.fingerprint, metrics, space)
 
 
 def _is_centre(objective: Objective) -> bool:

@@ -47,6 +47,16 @@ class Question:
     business_metrics: tuple[Metric, ...]
     advice: Advice | None
 
+    def tuning_metrics_of(self, objective: Objective) -> tuple[Metric, ...]:
+        """All of them, with one exception.
+
+        Advice adds RMSE for the default baseline and the centre. A shortlisted quantile loss is neither, and its
+        RMSE would go on falling for thousands of rounds as it overfits towards the mean.
+        """
+        if self.advice and not self.objectives and not objective.smooth and len(self.tuning_metrics) <= 2:
+            return (self.advice.metric,)
+        return self.tuning_metrics
+
 
 def build_question(
     settings: Settings,

@@ -16,7 +16,9 @@ def shortlist(advice: Advice, y: np.ndarray) -> tuple[Objective, ...]:
     skewed = y.min() >= 0 and np.mean(centred**3) > _SKEWED * np.mean(centred**2) ** 1.5
     if isinstance(metric.rewards, Mean) and metric.matched != "squared_error":
         names.append(f"{metric.matched}{LINEAR}")
-    else:
-        names.append(f"poisson{LINEAR}" if skewed else f"squared_error{LINEAR}")
+    elif not skewed:
+        names.append(f"squared_error{LINEAR}")
+    else:  # Poisson's loss allows zeros, and estimates the mean without a correction
+        names.append(f"log_squared_error{LINEAR}" if y.min() > 0 and metric.rewards != Mean() else f"poisson{LINEAR}")
     names.append(f"squared_error{NETWORK}")
     return tuple(dict.fromkeys([advice.own_objective, *map(get_objective, names)]))

@@ -22,6 +22,8 @@ _PORTFOLIO = (
     (16, (0.5, 0.85, 0.8, 1.0, _PARTITION), 1.0, 1.0),
     (24, (15.0, 0.6, 0.6, 3.0, _PARTITION), 0.8, 0.35),
 )
+_AFTER_LINEAR_START = (8, (1.0, 0.8, 0.7, 5.0, _PARTITION), 1.2, None)
+"""Small trees do as well there, and differ more from the other objectives' in a blend."""
 
 
 def base_learning_rate(max_rounds: int | None) -> float:
@@ -46,6 +48,7 @@ def search_space(objective: Objective, max_rounds: int | None) -> dict[str, Rang
 
 def portfolio(objective: Objective, max_rounds: int | None, trials: int, rows: int) -> list[Params]:
     """The first trials. At least a quarter of the budget, rounded down, is left to TPE."""
+    starts = (_AFTER_LINEAR_START, *_PORTFOLIO) if objective.linear_start else _PORTFOLIO
     return [
         {
             "learning_rate": factor * base_learning_rate(max_rounds),
@@ -56,7 +59,7 @@ def portfolio(objective: Objective, max_rounds: int | None, trials: int, rows: i
                 for name, limits in objective.shape_ranges.items()
             },
         }
-        for leaves, values, factor, place in _PORTFOLIO[: trials - trials // 4]
+        for leaves, values, factor, place in starts[: trials - trials // 4]
     ]
 
 
