@@ -96,6 +96,8 @@ class ErrorModel:
             corrected = Point(weighted.quantile(errors.y - fitted, level, weights), parts)
             if loss(corrected, fitted) < (1 - _LEAST_GAIN) * loss(point, correction):
                 point, correction = corrected, fitted
+        elif metric.best_shift(actuals, self._level) is not None:  # it is indifferent to the distance
+            point = Point(0.0)
         else:
             found = minimize_scalar(lambda at: loss(Point(at), correction), bounds=(-6, 6), method="bounded")
             point = Point(float(found.x) if found.fun < loss(Point(0.0), correction) else 0.0)

@@ -45,7 +45,9 @@ class Evidence:
         """That one model, if it was asked for; tuned on the business metric unless told otherwise."""
         tuning_metric = tuning_metric or self.metric.name
         search = self.searches.get(objective or "")
-        searched = search and tuning_metric in (search.cells if isinstance(search, SearchRecord) else self.tuning_metrics)
+        searched = search and tuning_metric in (
+            search.cells if isinstance(search, SearchRecord) else self.tuning_metrics
+        )
         if objective is None or not (searched or objective in self.others):
             return ()
         return (Member(objective=objective, tuning_metric=tuning_metric, recentred=recentred),)

@@ -16,16 +16,20 @@ from benchmarks.objectives import get_objective
 from benchmarks.records import Params
 from benchmarks.splits import Splitter, cap_rows
 
-PILOT_ROWS = 8_000
-SAMPLE_ROWS = 4_000
+PILOT_ROWS = 4_000
 
-_CENTRE: Params = {"learning_rate": 0.15, "max_leaves": 12, "min_child_weight": 5, "subsample": 0.7}
+_CENTRE: Params = {"learning_rate": 0.25, "max_leaves": 8, "min_child_weight": 5, "subsample": 0.7}
+_FEW_ROWS = 1_500
+"""Below this the pilot's own error blurs the noise, so it takes smaller steps and one more split."""
 
 
 def run_pilot(table: Table, rows: np.ndarray, trainer: Trainer) -> tuple[Sample, float | None]:
     """The sample to diagnose and, for a synthetic table, the pilot's own share of the residuals."""
     pilot = replace(cap_rows(table.take(rows), PILOT_ROWS, trainer.seed), monotone={})
-    fold = Splitter(pilot, trainer.seed).all_rows(inner_folds=4)
+    params, splits = (
+        (_CENTRE | {"learning_rate": 0.15, "max_leaves": 12}, 4) if len(pilot) < _FEW_ROWS else (_CENTRE, 3)
+    )
+    fold = Splitter(pilot, trainer.seed).all_rows(splits)
     encoder, actuals = Encoder(pilot, fold.train, trainer.seed), fold.actuals(pilot, fold.validation)
     designs = [encoder.design(split) for split in fold.inner]
     y, weights, share = actuals.y, actuals.weights, None
@@ -39,7 +43,7 @@ def run_pilot(table: Table, rows: np.ndarray, trainer: Trainer) -> tuple[Sample,
     if has_many_zeros(pilot.target):
         metric = get_metric("poisson_deviance")
         del objectives["pseudo_huber"]
-    fits = [cross_fit(designs, each, _CENTRE, partial(metric.score, actuals), trainer) for each in objectives.values()]
+    fits = [cross_fit(designs, each, params, partial(metric.score, actuals), trainer) for each in objectives.values()]
     lowest = -np.inf
     if pilot.target.min() >= 0:  # the families under a log link need a centre well above zero
         lowest = min(0.01 * weighted.mean(y, weights), y[y > 0].min(initial=np.inf)) or actuals.floor
@@ -55,6 +59,6 @@ def run_pilot(table: Table, rows: np.ndarray, trainer: Trainer) -> tuple[Sample,
     errors = ErrorModel(
         replace(held_out, actuals=replace(actuals, y=y, weights=weights), ordered=False), centre, trainer
     )
-    kept = np.random.default_rng(trainer.seed).permutation(len(y))[:SAMPLE_ROWS]
+    kept = np.random.default_rng(trainer.seed).permutation(len(y))
     spread = np.sqrt(np.pi / 2) * errors.spread[kept]
     return Sample.build(y[kept], centre[kept], spread, weighted.take(weights, kept)), share

@@ -13,13 +13,13 @@ LEARNERS = {"xgboost": ("xgboost", "xgboost-cpu"), "lightgbm": ("lightgbm",)}
 """The distributions that may provide each."""
 
 
-def installed(name: str) -> tuple[str, str]:
-    """The distribution that provides the learner, and its version."""
+def learner_version(name: str) -> str:
+    """Raises InputError for a learner that is unknown or not installed."""
     if name not in LEARNERS:
         raise unknown_name("learner", name, LEARNERS)
     for distribution in LEARNERS[name]:
         try:
-            return distribution, version(distribution)
+            return version(distribution)
         except PackageNotFoundError:
             continue
     raise InputError(f"The learner {name} is not installed. Run: pip install {name}")
@@ -27,5 +27,5 @@ def installed(name: str) -> tuple[str, str]:
 
 def get_learner(name: str) -> "type[Learner]":
     """The learner of that name."""
-    installed(name)
+    learner_version(name)
     return import_module(f"{__name__}.{name}").LEARNER

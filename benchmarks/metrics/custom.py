@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import weighted
 from benchmarks.errors import InputError
-from benchmarks.metrics.base import Metric
+from benchmarks.metrics.base import Actuals, Metric
 from benchmarks.user_code import UserFunction
 from benchmarks.weighted import Weights
 
@@ -37,6 +38,16 @@ class CustomMetric(Metric):
                 f"The metric {self.name} rates poor predictions above good ones, so minimising it would give the "
                 "worst model. Return a loss, such as 1 - score, or pass sklearn.metrics.make_scorer(function)."
             )
+
+    def best_shift(self, actuals: Actuals, prediction: np.ndarray) -> float | None:
+        """A metric that no shift changes, such as explained variance, gets the one that leaves no bias."""
+        y, weights = actuals.y, actuals.weights
+        losses = [self._loss(y, prediction + shift, weights) for shift in (0, y.std() / 7)]
+        return weighted.mean(y - prediction, weights) if np.isclose(*losses, rtol=1e-9, atol=0) else None
+
+    def best_factor(self, actuals: Actuals, prediction: np.ndarray) -> float | None:
+        shift = self.best_shift(actuals, prediction)
+        return None if shift is None else 1 + shift / weighted.mean(prediction, actuals.weights)
 
     def _score(self, y: np.ndarray, prediction: np.ndarray, weights: Weights) -> float:
         if not 0 <= (loss := self._loss(y, prediction, weights)) < np.inf:

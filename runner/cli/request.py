@@ -12,7 +12,7 @@ from analysis import store, terminal
 from analysis.report.folder import PageFolder
 from benchmarks.datasets.files.source import FileSource
 from benchmarks.errors import InputError
-from benchmarks.learners import installed
+from benchmarks.learners import learner_version
 from benchmarks.strategies import ADVICE
 from configs.load import load_settings
 from configs.models import Custom, Settings
@@ -45,7 +45,7 @@ class Request:
         overrides = {key: getattr(flags, key) for key in _OVERRIDES}
         stem = flags.data.stem if flags.data else None
         settings = _with_business_metric(load_settings(flags.suite, flags.preset, overrides, stem), flags)
-        installed(settings.budget.learner)
+        learner_version(settings.budget.learner)
         suite, own_table = settings.suite, None
         if flags.data:
             own_table = flags.file_source(flags.data, flags.target, monotone=suite.monotone | _monotone(flags))

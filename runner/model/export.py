@@ -12,7 +12,7 @@ from pathlib import Path
 import lossbench_predictor
 from analysis.output import OutputFolder
 from benchmarks.errors import InputError
-from benchmarks.learners import installed
+from benchmarks.learners import learner_version
 from lossbench_predictor import storage
 from lossbench_predictor.model import Model
 
@@ -55,7 +55,9 @@ def packaged(model: Model) -> Iterator[Path]:
     # Typed Any, since MLflow's own checks refuse categories, empty columns and numbers saved as text.
     spellings = [dict.fromkeys(pair) for pair in zip(model.schema.headers, model.schema.names, strict=True)]
     inputs = [ColSpec(AnyType(), name, required=len(names) == 1) for names in spellings for name in names]
-    needed = [(name, version(name)) for name in ("mlflow", "numpy", "pandas")] + [installed(model.learner)]
+    needed = [(name, version(name)) for name in ("mlflow", "numpy", "pandas")] + [
+        (model.learner, learner_version(model.learner))
+    ]
     with tempfile.TemporaryDirectory(prefix="lossbench-export-") as name:
         scratch = Path(name)
         with _writing(scratch), warnings.catch_warnings():

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.learners import installed
+from benchmarks.learners import learner_version
 
 ENGINE_VERSION = 2
 """Raise this with any change to the code that can change a result, so that old runs are not reused."""
@@ -30,4 +30,4 @@ def identity(*parts: Any) -> str:
 @cache
 def engine_versions(learner: str) -> dict[str, str]:
     """The versions that are part of every identity."""
-    return {"engine": str(ENGINE_VERSION), learner: installed(learner)[1], "optuna": version("optuna")}
+    return {"engine": str(ENGINE_VERSION), learner: learner_version(learner), "optuna": version("optuna")}

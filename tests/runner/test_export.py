@@ -67,7 +67,7 @@ def test_two_versions_load_in_an_app_that_has_its_own_runner(models, rows, tmp_p
     assert list(out) == ["prediction", "q0.1", "q0.9"]
     np.testing.assert_allclose(out, np.column_stack([models[0].predict(x), models[0].predict_quantiles(x)]))
     needed = {line.partition("==")[0] for line in (tmp_path / "first/requirements.txt").read_text().split()}
-    assert needed - {"xgboost", "xgboost-cpu"} == {"mlflow", "numpy", "pandas"}
+    assert needed == {"mlflow", "numpy", "pandas", "xgboost"}
 
 
 def test_served_rows_stand_alone_and_a_refusal_has_its_reason(models, tmp_path):

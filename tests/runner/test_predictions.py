@@ -198,6 +198,7 @@ def test_a_scorer_is_maximised(random, name):
     y = random.poisson(40 * x["a"])
     model = fit(metrics.get_scorer(name), x, y, {"sample_weight": 1 + x["b"]}, trials=1, objectives=["poisson"])
     assert np.abs(model.predict(x) - 40 * x["a"]).mean() < 2
+    assert model.predict(x).mean() == pytest.approx(y.mean(), abs=0.7)
 
 
 @pytest.mark.parametrize(
