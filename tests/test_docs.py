@@ -45,7 +45,9 @@ def test_the_reference_names_every_flag_key_objective_and_metric(new_workspace):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    for block in examples(page):
-        command = [*INTERPRETERS[block.info], block.content]
-        result = subprocess.run(command, cwd=tmp_path, env=environment(tmp_path), capture_output=True, text=True)
-        assert result.returncode == 0, block.content + result.stdout + result.stderr
+    for kind, interpreter in INTERPRETERS.items():  # the commands first, then all of the Python in one process
+        code = "\n".join(block.content for block in examples(page) if block.info == kind)
+        result = subprocess.run(
+            [*interpreter, code], cwd=tmp_path, env=environment(tmp_path), capture_output=True, text=True
+        )
+        assert result.returncode == 0, code + result.stdout + result.stderr

@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
-from analysis.numbers import counted, number
+from analysis.numbers import counted, difference, number
 from analysis.report import glossary, wording
 from analysis.results import Dataset, Results
 from analysis.statistics.verdict import BETTER, CANNOT_TELL, TIED, Gain, Judgement, compare_with_baselines
 from benchmarks.strategies import ADVICE, CONSTANT, PLUG_IN, UNTUNED
 from benchmarks.summaries import OtherUse, Verdict
 
-_SMALL_GAIN = 0.05
+_SMALL_GAIN, _COVERAGE_SLACK = 0.05, 0.05
 _ADDING_UP = ("cost", "mae", "pinball")
 """The metrics that are a mean amount per row, so that a saving grows with the number of rows."""
 
@@ -111,7 +111,8 @@ class Reading:
                 f"{verdict.coverage:.1%} of unseen rows were at or below theirs."
             )
         if verdict.total_ratio is not None:
-            off = abs(verdict.total_ratio - 1) > 0.02
+            aims_elsewhere = verdict.level or verdict.business_metric in ("mape", "rmsle")
+            off = aims_elsewhere and abs(verdict.total_ratio - 1) > 0.02
             sentences.append(
                 f"Its predictions added up to {verdict.total_ratio:.1%} of the actual total"
                 + (", so do not sum them to forecast a total." if off else ".")
@@ -124,7 +125,7 @@ class Reading:
                 f"{counted(verdict.wild_rows, 'target')} lay far beyond all others, with no column to foretell it. "
                 "Training took the nearest ordinary value instead; the scores use the true one. Check for typos."
             )
-        return [*sentences, *self._capped()]
+        return [*sentences, *self._missed_quantiles(), *self._capped()]
 
     def steps(self) -> list[tuple[str, str, Gain]]:
         """From the untuned model to the one that ships: what each step does, where it leads, and what it gains."""
@@ -204,15 +205,17 @@ class Reading:
         if gain.result == TIED:
             return f"{against} it is a tie: the two are within {self.tie * 100:g}%."
         sign = 1 if gain.gain >= 0 else -1
-        low, high = map(number, sorted((sign * gain.low, sign * gain.high)))
-        size = f"{number(abs(gain.gain))}{self._per}" + (f" ({abs(gain.gain) / gain.score:.1%})" if gain.score else "")
+        low, high = (difference(end, gain.score) for end in sorted((sign * gain.low, sign * gain.high)))
+        size = f"{difference(abs(gain.gain), gain.score)}{self._per}" + (
+            f" ({abs(gain.gain) / gain.score:.1%})" if gain.score else ""
+        )
         if self._unit is not None:
             size += f", or {number(1000 * abs(gain.gain))} per 1,000 {'units' if self._unit else 'rows'}"
         if gain.result == CANNOT_TELL:
             return (
                 f"{against}, this test cannot tell which is better. It measured a {'saving' if sign > 0 else 'loss'} "
-                f"of {size}, but the 95% interval runs from a loss of {number(-gain.low)} "
-                f"to a saving of {number(gain.high)}."
+                f"of {size}, but the 95% interval runs from a loss of {difference(-gain.low, gain.score)} "
+                f"to a saving of {difference(gain.high, gain.score)}."
             )
         result = "better: it saves" if gain.result == BETTER else "worse: it loses"
         return f"{against} it is {result} {size}. The 95% interval is {low} to {high}{self._per}."
@@ -237,6 +240,16 @@ class Reading:
             "on random rows. If that is how you will use it, run again with "
             f"--{use.split}-column {shlex.quote(use.column)}."
         )
+
+    def _missed_quantiles(self) -> list[str]:
+        if not self.verdict.breakdown:
+            return []
+        rows, missed = self.verdict.breakdown.overall, []
+        for level, covered in rows.at_or_below.items():
+            allowed = max(_COVERAGE_SLACK, 3 * (level * (1 - level) / rows.rows) ** 0.5)
+            if not rows.below[level] - allowed <= level <= covered + allowed:
+                missed.append(f"{covered:.0%} were at or below the {level:g} quantile")
+        return [f"Do not rely on every quantile: of unseen rows, {wording.listed(missed[:3])}."] if missed else []
 
     def _capped(self) -> list[str]:
         shipped = {each.objective for each in (*self.verdict.members, *self.verdict.centre) if each.capped}

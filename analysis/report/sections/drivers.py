@@ -36,7 +36,7 @@ def drivers_section(reading: Reading) -> list[Block]:
 def _effect(driver: Driver) -> str:
     def at(place: int) -> str:
         value = driver.values[place]
-        return f"{number(driver.predictions[place])} at {value if isinstance(value, str) else column_value(value)}"
+        return f"{number(driver.predictions[place])} (at {value if isinstance(value, str) else column_value(value)})"
 
     lowest, highest = int(np.argmin(driver.predictions)), int(np.argmax(driver.predictions))
     first, last = driver.predictions[0], driver.predictions[-1]
@@ -44,4 +44,4 @@ def _effect(driver: Driver) -> str:
         return (
             f"As {driver.column} rises, the prediction {'rises' if last > first else 'falls'} from {at(0)} to {at(-1)}."
         )
-    return f"Across {driver.column}, the prediction runs from {at(lowest)} to {at(highest)}."
+    return f"Depending on {driver.column}, the prediction lies between {at(lowest)} and {at(highest)}."

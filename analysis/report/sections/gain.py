@@ -1,12 +1,17 @@
 """Where the shipped model's gain comes from, and how to train the nearest plain model."""
 
-from analysis.numbers import number
+from analysis.numbers import difference, number
 from analysis.report import glossary, wording
 from analysis.report.document import Block, Code, Section, Text, TextTable
 from analysis.report.verdict import Reading
 from analysis.report.verdict_files import train_py
-from analysis.statistics.verdict import Gain
+from analysis.statistics.verdict import CANNOT_TELL, Gain
+from benchmarks.strategies import PLUG_IN
 
+_CENTRE_AND_SPREAD = (
+    "A model of centre and spread first learns where the target lies and how far off that tends to be, and then "
+    "predicts the point in that range with the least expected error."
+)
 _RESULT = ("saving", "95% interval", "result")
 
 
@@ -15,8 +20,12 @@ def gain_sentence(reading: Reading) -> list[str]:
     steps = reading.steps()
     if len(steps) < 2:
         return []
-    parts = [f"{step} {'saved' if gain.gain >= 0 else 'lost'} {number(abs(gain.gain))}" for step, _, gain in steps]
-    return [f"Starting from {reading.name(steps[0][2].baseline)}, {wording.listed(parts)}."]
+    parts = [
+        f"{step} {'saved' if gain.gain >= 0 else 'lost'} {difference(abs(gain.gain), gain.score)}"
+        for step, _, gain in steps
+    ]
+    doubt = " Some of these steps may be chance." * any(gain.result == CANNOT_TELL for *_, gain in steps)
+    return [f"Starting from {reading.name(steps[0][2].baseline)}, {wording.listed(parts)}.{doubt}"]
 
 
 def gain_section(reading: Reading) -> list[Block]:
@@ -30,6 +39,8 @@ def gain_section(reading: Reading) -> list[Block]:
         blocks += [Text(sentence[0]), TextTable(("step", reading.metric, *_RESULT), rows)]
     # Under RMSE two of the baselines are one model.
     gains = {each.score: each for each in reading.judged.comparisons}.values()
+    if any(each.objective == PLUG_IN for each in reading.verdict.members):
+        blocks.append(Text(_CENTRE_AND_SPREAD))
     return [
         *blocks,
         Text(f"The model to use scored {number(reading.judged.score)}. Against what you might do instead:"),
@@ -66,4 +77,5 @@ def script_section(reading: Reading) -> list[Block]:
 
 def _result(gain: Gain) -> tuple[str, str, str]:
     share = f" ({gain.gain / gain.score:.1%})" if gain.score else ""
-    return number(gain.gain) + share, f"{number(gain.low)} to {number(gain.high)}", gain.result
+    saving, low, high = (difference(each, gain.score) for each in (gain.gain, gain.low, gain.high))
+    return saving + share, f"{low} to {high}", gain.result

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analysis.numbers import number
+from analysis.numbers import difference, number
 from analysis.report.document import Block, Figures, Section, Text, TextTable
 from analysis.report.figures.model import draw_periods, draw_tenths
 from analysis.report.verdict import Reading
@@ -64,7 +64,7 @@ def _periods(reading: Reading, facts: Breakdown) -> list[Block]:
         return []
     worst, furthest = max(periods, key=lambda each: each.score), max(periods, key=lambda each: abs(_bias(each)))
     sentence = (
-        f"Predictions were furthest off on average where {worst.column} was {furthest.label}: {_off(furthest)}. "
+        f"The bias was largest where {worst.column} was {furthest.label}: {_off(furthest)}. "
         f"The {reading.metric} ran from {number(min(each.score for each in periods))} to {number(worst.score)}, and "
         f"was highest at {worst.label}."
     )
@@ -74,7 +74,7 @@ def _periods(reading: Reading, facts: Breakdown) -> list[Block]:
 def _category(reading: Reading, segments: Sequence[Segment]) -> list[Block]:
     column, furthest = segments[0].column, max(segments, key=lambda each: abs(_bias(each)))
     return [
-        Text(f"Of the commonest values of {column}, {furthest.label} was furthest off on average: {_off(furthest)}."),
+        Text(f"Of the commonest values of {column}, {furthest.label} had the largest bias: {_off(furthest)}."),
         TextTable((column, *_header(reading)), [(each.label, *_figures(each)) for each in segments]),
     ]
 
@@ -92,11 +92,12 @@ def _worst(reading: Reading, facts: Breakdown) -> list[Block]:
 
 
 def _header(reading: Reading) -> tuple[str, ...]:
-    return "rows", "actual", "predicted", "bias", reading.metric
+    return "rows", "mean actual", "mean predicted", "bias", reading.metric
 
 
 def _figures(segment: Segment) -> tuple[str, ...]:
-    return f"{segment.rows:,}", *map(number, (segment.actual, segment.predicted, _bias(segment), segment.score))
+    bias = difference(_bias(segment), segment.predicted)
+    return f"{segment.rows:,}", number(segment.actual), number(segment.predicted), bias, number(segment.score)
 
 
 def _bias(segment: Segment) -> float:
@@ -104,4 +105,4 @@ def _bias(segment: Segment) -> float:
 
 
 def _off(segment: Segment) -> str:
-    return f"{number(abs(_bias(segment)))} too {'high' if _bias(segment) > 0 else 'low'}"
+    return f"predicted {number(segment.predicted)}, actual {number(segment.actual)}"

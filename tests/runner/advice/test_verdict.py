@@ -151,3 +151,11 @@ def test_cannot_tell_is_not_worded_as_a_tie(tmp_path):
     assert advised.against["untuned"]["result"] == "cannot tell"
     assert "cannot tell which is better" in sentence
     assert not re.search(r"\btie\b|as well|same", sentence)
+
+
+def test_quantiles_that_missed_are_named_on_the_first_screen(costly, tmp_path):
+    random, frame = uniform(600)
+    frame = frame.assign(step=np.arange(600), y=random.normal(size=600) * 1.015 ** np.arange(600))
+    advised = advise(frame, tmp_path, "rmse", objectives=PLAIN[:1], quantiles=[0.9], time_column="step")
+    assert f"{advised.json['quantile_coverage']['0.9']:.0%} were at or below the 0.9 quantile" in advised.text
+    assert "Do not rely" not in costly[0].text
