@@ -1,5 +1,6 @@
 """Stores and models written by lossbench 0.1.0 open whole. See stored/v1/README.md."""
 
+import json
 import tarfile
 
 import numpy as np
@@ -28,6 +29,19 @@ def test_the_report_keeps_every_score_and_prediction(unpacked, experiment):
         then, now = read(file), read(unpacked.folder / "reports" / experiment / file.name)
         then, now = (each[then.columns].sort_values(list(then.columns), ignore_index=True) for each in (then, now))
         pd.testing.assert_frame_equal(now, then, check_exact=True, obj=file.name)
+
+
+def test_a_verdict_keeps_its_page(unpacked):
+    printed = unpacked.run("report", "--experiment", "verdict", "--out", "page")
+    stored = json.loads((unpacked.folder / "page/verdict.json").read_text())
+    then = pd.read_csv(STORED / "reports/verdict/strategies.csv")
+    scores = then[then["business_metric"] == stored["question"]["business_metric"]].groupby("strategy")["score"].mean()
+    assert stored["score"] == pytest.approx(scores[stored["shipped"]])
+    assert {each["baseline"]: each["score"] for each in stored["comparisons"]} == pytest.approx(
+        scores[["default", "matched"]].to_dict()
+    )
+    assert "Against XGBoost trained on squared error" in printed
+    assert not (unpacked.folder / "page/train.py").exists()
 
 
 @pytest.mark.parametrize("model", ["blend", "exposure", "floor", "log1p", "offset"])

@@ -42,7 +42,8 @@ def advise(frame, folder, metric="mae", *, objectives=(), strategy="blend", quan
     frame.to_csv(folder / "table.csv", index=False, **dict(csv))
     table = FileSource(file=folder / "table.csv", **{"target": "y"} | roles).read(Path())
     settings = load_settings(None, flags={"trials": 1, "inner_folds": 2, **dict(budget)}, own_table="table")
-    metric = get_metric("cost", *metric) if isinstance(metric, tuple) else get_metric(metric)
+    if isinstance(metric, tuple | str):
+        metric = get_metric("cost", *metric) if isinstance(metric, tuple) else get_metric(metric)
     question = build_question(settings, objectives, (), strategy, quantiles, metric)
     comparison = Comparison.plan(table, question, settings.budget)
     findings = Findings(comparison, run_in_threads(comparison, 1, math.inf))

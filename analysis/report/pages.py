@@ -50,7 +50,8 @@ def write_report(results: Results, path: Path, *, predictions: bool, tie: float)
     write_tables(results, folder.output)
     write_predictions(results, folder.output, predictions)
     script = reading.verdict.script if reading else None
-    for name, text in zip(VERDICT_FILES, (reading and verdict_json(reading), script and train_py(script)), strict=True):
+    texts = verdict_json(reading) if reading else None, train_py(script) if script else None
+    for name, text in zip(VERDICT_FILES, texts, strict=True):
         if text:
             folder.output.write(name, text.encode())
         else:
@@ -72,14 +73,14 @@ def _on_one_table(results: Results, reading: Reading) -> Section:
         "The loss against the tuning metric": tuning_section(results.groups[0], tie),
         **_closing(results),
     }
-    parts = {
+    parts: dict[str, list[Block]] = {
         "Where the gain comes from": gain_section(reading),
         "On unseen rows": unseen_section(reading),
         "What drives the predictions": drivers_section(reading),
         "To train it yourself": script_section(reading),
         "For researchers": [Section(title, blocks, folded=True) for title, blocks in details.items() if blocks],
     }
-    opening = [
+    opening: list[Block] = [
         Text(reading.question()),
         Bullets(reading.answer(), findings=True),
         *map(Text, reading.cautions()),

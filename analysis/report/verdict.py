@@ -107,11 +107,11 @@ class Reading:
         verdict, sentences = self.verdict, []
         if verdict.coverage is not None and verdict.level not in (None, 0.5):
             sentences.append(
-                f"The least {self.metric} comes from a prediction that is high enough {verdict.level:.0%} of the time; "
-                f"{verdict.coverage:.1%} of unseen rows were at or below theirs."
+                f"For the least {self.metric}, a prediction should be high enough {verdict.level * 100:.3g}% of the "
+                f"time. On unseen rows it was, {verdict.coverage:.1%} of the time."
             )
         if verdict.total_ratio is not None:
-            aims_elsewhere = verdict.level or verdict.business_metric in ("mape", "rmsle")
+            aims_elsewhere = verdict.coverage is not None or verdict.business_metric in ("mape", "rmsle")
             off = aims_elsewhere and abs(verdict.total_ratio - 1) > 0.02
             sentences.append(
                 f"Its predictions added up to {verdict.total_ratio:.1%} of the actual total"

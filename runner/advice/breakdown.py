@@ -1,6 +1,7 @@
 """The shipped model taken apart: its test predictions by segment, and the columns that drive it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from analysis.numbers import column_value
 from benchmarks import weighted
 from benchmarks.datasets.table import Table
+from benchmarks.errors import InputError
 from benchmarks.metrics import Actuals, Metric
 from benchmarks.summaries import Breakdown, Driver, Segment
 from lossbench_predictor.model import Model
@@ -18,6 +20,7 @@ FEWEST_ROWS = 10
 """No smaller segment is stored: it would say little, and come close to showing a row."""
 _DRIVERS, _CURVES, _CATEGORIES, _LABELS, _PERIODS, _WORST = 10, 4, 3, 8, 12, 5
 _CURVE_ROWS, _CURVE_POINTS = 40, 12
+_WEEK = pd.Timedelta(weeks=1)
 
 Parts = Iterator[tuple[str, np.ndarray]]
 """Each part's label, and its positions."""
@@ -35,7 +38,11 @@ class Tested:
 
     def segments(self, column: str, parts: Parts) -> tuple[Segment, ...]:
         """Those of the parts that have rows enough."""
-        return tuple(self.segment(column, label, rows) for label, rows in parts if len(rows) >= FEWEST_ROWS)
+        found = []
+        for label, rows in parts:
+            with suppress(InputError):  # a user's own metric may be undefined on a part, such as one of zeros
+                found += [self.segment(column, label, rows)] if len(rows) >= FEWEST_ROWS else []
+        return tuple(found)
 
     def segment(self, column: str, label: str, rows: np.ndarray) -> Segment:
         """The summary of some of the rows."""
@@ -104,7 +111,11 @@ def _usual_values(column: pd.Series) -> pd.Series:
     if _is_labelled(column):
         return column.iloc[[rows[0] for _, rows in _labels(column, _LABELS, False) if len(rows) >= FEWEST_ROWS]]
     levels: Sequence[float] = np.linspace(0.02, 0.98, _CURVE_POINTS).tolist()
-    return column.quantile(levels, interpolation="nearest").dropna().drop_duplicates()
+    values = column.quantile(levels, interpolation="nearest").dropna()
+    if column.dtype.kind == "M" and values.max() - values.min() > 8 * _WEEK:
+        # Whole weeks apart, so that the weekday and the hour do not pass for a trend.
+        values = values.min() + (values - values.min()) // _WEEK * _WEEK
+    return values.drop_duplicates()
 
 
 def _labels(values: pd.Series, count: int, blanks: bool = True) -> Parts:

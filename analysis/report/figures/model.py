@@ -18,8 +18,8 @@ def draw_tenths(tenths: Sequence[Segment], target: str) -> Figure:
     """Mean actual and predicted targets, from the lowest predictions to the highest."""
     axes = _actual_and_predicted(tenths)
     axes.set_xticks(range(len(tenths)), [str(place + 1) for place in range(len(tenths))])
-    axes.set_xlabel("rows, from the lowest predictions to the highest")
-    return finish(axes, "actual against predicted", _cut(f"Mean {target}", 44), "Actual against predicted")
+    axes.set_xlabel("from lowest predictions to highest")
+    return finish(axes, "actual against predicted", _cut(f"Mean {target}", 40), "Actual against predicted")
 
 
 def draw_periods(periods: Sequence[Segment], target: str, metric: str) -> list[Figure]:
@@ -31,14 +31,14 @@ def draw_periods(periods: Sequence[Segment], target: str, metric: str) -> list[F
         _name_some(axes, [each.label.partition(" to ")[0] for each in periods])
         axes.set_xlabel(_cut(periods[0].column, 40))
     return [
-        finish(bias, "bias over time", _cut(f"Mean {target}", 44), "Actual and predicted over time"),
-        finish(error, "error over time", _cut(f"Error: {metric}", 44), "Error over time"),
+        finish(bias, "bias over time", _cut(f"Mean {target}", 40), "Actual and predicted over time"),
+        finish(error, "error over time", _cut(f"Error: {metric}", 40), "Error over time"),
     ]
 
 
 def draw_shares(drivers: Sequence[Driver]) -> Figure:
     """A bar for each driver."""
-    axes = new_axes(2.2, 0.15 + 0.21 * len(drivers), left=1.35, bottom=0.25)
+    axes = new_axes(1.9, 0.15 + 0.21 * len(drivers), left=1.35, bottom=0.25)
     axes.barh(range(len(drivers)), [each.share for each in drivers], 0.7, color=BLUE)
     axes.set_yticks(range(len(drivers)), [_cut(each.column) for each in drivers])
     axes.invert_yaxis()
@@ -50,7 +50,7 @@ def draw_shares(drivers: Sequence[Driver]) -> Figure:
 def draw_dependence(driver: Driver) -> Figure:
     """The mean prediction as one column changes."""
     if driver.kind == "label":
-        axes, order = new_axes(2.2, 1.7, left=1.35), np.argsort(driver.predictions)
+        axes, order = new_axes(1.9, 1.7, left=1.35), np.argsort(driver.predictions)
         axes.plot(np.array(driver.predictions)[order], range(len(order)), "o", color=BLUE)
         axes.set_yticks(range(len(order)), [_cut(str(driver.values[place])) for place in order])
         axes.grid(axis="y", color=GREY, alpha=0.2)
@@ -66,11 +66,11 @@ def draw_dependence(driver: Driver) -> Figure:
         else:
             _name_some(axes, [str(each)[:10] for each in driver.values])
     title = f"Prediction by {driver.column}"
-    return finish(axes, title, _cut(title, 44), title)
+    return finish(axes, title, _cut(title, 40), title)
 
 
 def _axes() -> Axes:
-    return new_axes(2.9, 1.7, left=0.65)
+    return new_axes(2.6, 1.7, left=0.65)
 
 
 def _actual_and_predicted(segments: Sequence[Segment]) -> Axes:

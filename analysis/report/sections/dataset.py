@@ -55,7 +55,7 @@ def dataset_page(dataset: Dataset, painter: ResidualPainter, tie: float) -> list
     ]
     if diagnosis := dataset.diagnosis:
         found = wording.votes(glossary.distribution(each.distribution) for each in dataset.diagnoses.values())
-        sentences = [*diagnosis_sentences(diagnosis), f"Folds with each diagnosis: {found}."]
+        sentences = [*diagnosis_sentences(diagnosis), *([f"Folds with each diagnosis: {found}."] if found else [])]
         blocks += [Text(" ".join(sentences)), painter.draw(dataset.name, diagnosis)]
     blocks += _strategies(dataset, tie) + _objectives(dataset)
     if remarks := [*(f"Warning: {each}" for each in summary.warnings), *summary.notes]:

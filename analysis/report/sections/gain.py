@@ -12,7 +12,7 @@ _CENTRE_AND_SPREAD = (
     "A model of centre and spread first learns where the target lies and how far off that tends to be, and then "
     "predicts the point in that range with the least expected error."
 )
-_RESULT = ("saving", "95% interval", "result")
+_RESULT = ("result", "saving", "95% interval")
 
 
 def gain_sentence(reading: Reading) -> list[str]:
@@ -69,6 +69,7 @@ def script_section(reading: Reading) -> list[Block]:
             f"scikit-learn alone. It is trained on {glossary.objective(script.objective)}. On the same folds its "
             f"{glossary.metric(script.metric)} is {number(script.score)}"
             + (f", where the model to use has {number(reading.judged.score)}." if same_metric else ".")
+            + " That figure is a little hopeful, as its settings were tuned on all rows."
             + " It has no linear part, averages no models, and gives no quantiles."
         ),
         Section("train.py", [Code(train_py(script))], folded=True),
@@ -78,4 +79,4 @@ def script_section(reading: Reading) -> list[Block]:
 def _result(gain: Gain) -> tuple[str, str, str]:
     share = f" ({gain.gain / gain.score:.1%})" if gain.score else ""
     saving, low, high = (difference(each, gain.score) for each in (gain.gain, gain.low, gain.high))
-    return saving + share, f"{low} to {high}", gain.result
+    return gain.result, saving + share, f"{low} to {high}"

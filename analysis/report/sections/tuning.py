@@ -77,7 +77,7 @@ def _heat_map(metric: str, by_dataset: dict[Dataset, Means]) -> Figure | None:
         ]
         for names, axis in ((map(wording.uncorrected, objectives), 1), (map(glossary.metric, tuned), 0))
     )
-    title = f"Change in {glossary.metric(metric)}, in %, on {counted(counts.max(), 'table')}"
+    title = f"Change in {glossary.metric(metric)}, in %" + f", on {counted(counts.max(), 'table')}" * (len(tables) > 1)
     title += f"\nagainst {glossary.cell(*reference)}"
     return draw_ratios(f"loss and tuning metric {metric}", title, rows, columns, logs, failed)
 

@@ -92,12 +92,12 @@ def _worst(reading: Reading, facts: Breakdown) -> list[Block]:
 
 
 def _header(reading: Reading) -> tuple[str, ...]:
-    return "rows", "mean actual", "mean predicted", "bias", reading.metric
+    return "rows", reading.metric, "bias", "mean actual", "mean predicted"
 
 
 def _figures(segment: Segment) -> tuple[str, ...]:
     bias = difference(_bias(segment), segment.predicted)
-    return f"{segment.rows:,}", number(segment.actual), number(segment.predicted), bias, number(segment.score)
+    return f"{segment.rows:,}", number(segment.score), bias, number(segment.actual), number(segment.predicted)
 
 
 def _bias(segment: Segment) -> float:

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from analysis.numbers import number
+from benchmarks.metrics import CustomMetric
+from benchmarks.user_code import UserFunction
 from tests.tables import make_frame
 from tests.verdicts import advise
 
@@ -159,3 +161,16 @@ def test_quantiles_that_missed_are_named_on_the_first_screen(costly, tmp_path):
     advised = advise(frame, tmp_path, "rmse", objectives=PLAIN[:1], quantiles=[0.9], time_column="step")
     assert f"{advised.json['quantile_coverage']['0.9']:.0%} were at or below the 0.9 quantile" in advised.text
     assert "Do not rely" not in costly[0].text
+
+
+def test_an_own_metric_that_is_undefined_on_a_segment_still_gives_a_page(tmp_path):
+    def relative_error(y, prediction):
+        return float(np.abs(y - prediction).sum()) / float(y.sum())
+
+    frame = make_frame(300)[0].rename(columns={"b": "<b>$x$"})
+    frame["y"] *= frame["shop"] != "Bern"
+    metric = CustomMetric("own", None, None, UserFunction(relative_error, "in memory"))
+    advised = advise(frame, tmp_path, metric, objectives=PLAIN[:1])
+    assert {each.label for each in advised.verdict.breakdown.categories[0]} == {"Zürich", "Århus"}
+    assert "On the same folds its RMSE is" in advised.page(tmp_path / "report")
+    assert "<b>" not in (tmp_path / "report/report.html").read_text()
