@@ -176,5 +176,5 @@ def score_strategies(evidence: Evidence, fold: int, test: Actuals) -> list[Outco
 
     outcomes = [outcome(name, choice) for name, rule in STRATEGIES.items() if (choice := rule(evidence))]
     cells = [evidence.only(name, metric) for name in sorted(evidence.searches) for metric in evidence.tuning_metrics]
-    bounds = [outcome(ORACLE, cell) for cell in cells if not evidence.failed(cell)]
+    bounds = [outcome(ORACLE, cell) for cell in cells if cell and not evidence.failed(cell)]
     return outcomes + sorted(bounds, key=lambda bound: bound.score or 0.0)[:1]
