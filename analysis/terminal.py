@@ -65,6 +65,9 @@ def run_app(app: typer.Typer, name: str) -> None:
     except InputError as error:
         say(f"Error: {redact(str(error))}", "red")
         sys.exit(BAD_INPUT)
+    except MemoryError:
+        say("Error: memory ran out. Train on fewer rows with --max-rows, or give a smaller file.", "red")
+        sys.exit(FAILED)
     except (StoreError, OSError) as error:
         say(f"Error: {redact(str(error))} Finished work is kept; put that right and run the same command.", "red")
         sys.exit(FAILED)

@@ -42,12 +42,12 @@ class _Basis:
 def fit_start(design: Design, bound: BoundObjective) -> LinearStart:
     """The start, in units of the margin.
 
-    An objective without a linear start still gets the trend along the time column, held level after the last time.
-    Otherwise trees explain a trend by the month, and predictions fall each January.
+    Where dates span over a year, an objective without a linear start still gets their trend, held level after the last
+    date. Otherwise trees explain a trend by the month, and predictions fall each January.
     """
     layout, full = design.layout, bound.objective.linear_start
     trend = [] if layout.time is None or bound.objective.reference else [layout.time]
-    positions = list(range(design.train.shape[1])) if full else trend
+    positions = list(range(design.train.shape[1])) if full else trend if layout.has_months else []
     if not positions:
         return LinearStart()
     sample = design.train[:: -(-len(design.train) // 10_000)]

@@ -85,11 +85,11 @@ class Evidence:
         """The choice's predictions for the validation rows."""
         return mix(choice, [self.candidate(member).validation for member in choice])
 
-    def predict_test(self, choice: Choice, strategy: str = "") -> np.ndarray:
-        """The choice's predictions for the test rows. Advice is balanced, as the model that ships is."""
+    def predict_test(self, choice: Choice, balanced: bool = False) -> np.ndarray:
+        """The choice's predictions for the test rows. Those of a model that ships are `balanced`."""
         candidates = [self.candidate(member) for member in choice]
         prediction = mix(choice, [each.test for each in candidates])
-        if strategy not in ADVICE or not needs_balance(self.metric, choice):
+        if not balanced or not needs_balance(self.metric, choice):
             return prediction
         predicted = mix(choice, [np.array([each.training_mean]) for each in candidates])
         return balance(self.training, float(predicted[0])).apply(prediction)
@@ -171,7 +171,9 @@ def score_strategies(evidence: Evidence, fold: int, test: Actuals) -> list[Outco
 
     def outcome(strategy: str, choice: Choice) -> Outcome:
         metric = evidence.metric
-        score = None if evidence.failed(choice) else metric.score(test, evidence.predict_test(choice, strategy))
+        score = (
+            None if evidence.failed(choice) else metric.score(test, evidence.predict_test(choice, strategy in ADVICE))
+        )
         return Outcome(fold=fold, strategy=strategy, business_metric=metric.name, members=choice, score=score)
 
     outcomes = [outcome(name, choice) for name, rule in STRATEGIES.items() if (choice := rule(evidence))]

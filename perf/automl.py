@@ -6,7 +6,6 @@ from typing import Any
 import loky
 import numpy as np
 from flaml import AutoML
-from sklearn.metrics import mean_pinball_loss
 
 from benchmarks.datasets.table import Split, Table
 from benchmarks.metrics import Actuals, get_metric
@@ -25,32 +24,27 @@ TABLES = (
     "kings_county",
     "health_insurance",
 )
-METRICS = ("rmse", "mae", "pinball:0.9")
-SHORT, LONG = 12, 60
+METRICS = ("rmse", "mae")
+OURS, THEIRS = 8, 40
+"""Seconds."""
 
 _MAX_ROWS = 25_000
 _LEARNERS = ["xgboost", "xgb_limitdepth"]
 
 
 def run(bench: Bench) -> None:
-    """Each table meets each metric once, under a seed of its own, so three seeds cover all three."""
+    """Each table meets each metric once."""
     tables = bench.tables(TABLES)
-    cases = [
-        (table, METRICS[(index + seed) % len(METRICS)], seed)
-        for seed in range(bench.seeds)
-        for index, table in enumerate(tables)
-    ]
+    cases = [(table, metric, seed) for table in tables for seed, metric in enumerate(METRICS)]
     rows: list[dict[str, object]] = []
     one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with loky.ProcessPoolExecutor(core_count(None), env=one_core) as pool:
         for row in pool.map(contest, *zip(*cases, strict=True)):
             rows.append(row)
             frame = bench.save("flaml", rows)
-    for peer in ("flaml_long", "flaml_short"):
-        print(f"ours in {frame['ours_seconds'].mean():.1f} s against FLAML in {frame[f'{peer}_seconds'].mean():.1f} s")
-        print(f"  all: {loss_ratio(frame, 'ours', peer)}")
-        for metric, part in frame.groupby("metric"):
-            print(f"  {metric}: {loss_ratio(part, 'ours', peer)}")
+    print(f"ours in {frame['ours_seconds'].mean():.1f} s against FLAML in {frame['flaml_seconds'].mean():.1f} s")
+    for metric, part in frame.groupby("metric"):
+        print(f"  {metric}: {loss_ratio(part, 'ours', 'flaml')}")
 
 
 def contest(whole: Table, metric: str, seed: int) -> dict[str, object]:
@@ -58,7 +52,7 @@ def contest(whole: Table, metric: str, seed: int) -> dict[str, object]:
     table = cap_rows(whole, _MAX_ROWS, seed)
     split = Splitter(table, seed).split(np.arange(len(table)), 3)[0]
     row: dict[str, object] = {"dataset": table.name, "seed": seed, "metric": metric}
-    for name, fit, seconds in (("ours", ours, SHORT), ("flaml_short", flaml, SHORT), ("flaml_long", flaml, LONG)):
+    for name, fit, seconds in (("ours", ours, OURS), ("flaml", flaml, THEIRS)):
         start = time.perf_counter()
         model = fit(table, split, metric, seconds, seed, 1)
         row |= {f"{name}_seconds": time.perf_counter() - start, name: score(model, table, split, metric)}
@@ -78,11 +72,7 @@ def ours(table: Table, split: Split, metric: str, seconds: float, seed: int, cor
 
 
 def flaml(table: Table, split: Split, metric: str, seconds: float, seed: int, cores: int) -> AutoML:
-    """FLAML with its defaults. For pinball loss it also gets the quantile objective, without which it has no chance."""
-    settings: dict[str, Any] = {"metric": metric}
-    if metric == "pinball:0.9":
-        fixed = {"objective": {"domain": "reg:quantileerror"}, "quantile_alpha": {"domain": 0.9}}
-        settings = {"metric": _pinball, "custom_hp": dict.fromkeys(_LEARNERS, fixed)}
+    """FLAML with its XGBoost learners at their defaults."""
     model = AutoML()
     model.fit(
         table.features.iloc[split.train].reset_index(drop=True),
@@ -94,10 +84,6 @@ def flaml(table: Table, split: Split, metric: str, seconds: float, seed: int, co
         seed=seed,
         verbose=0,
         mlflow_logging=False,
-        **settings,
+        metric=metric,
     )
     return model
-
-
-def _pinball(x: Any, y: Any, estimator: Any, *others: Any, **more: Any) -> tuple[float, dict[str, float]]:
-    return mean_pinball_loss(y, estimator.predict(x), alpha=0.9), {}

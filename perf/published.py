@@ -1,12 +1,15 @@
-"""Squared error tuned by lossbench, against the tuned XGBoost of the CTR23 paper."""
+"""`LossSearchRegressor` with default settings, against the tuned XGBoost of the CTR23 paper."""
 
-import tempfile
-from pathlib import Path
+from functools import partial
 
-import pandas as pd
-import yaml
+import loky
+import numpy as np
+from sklearn.metrics import root_mean_squared_error
 
-from perf.bench import Bench, loss_ratio, run_python
+from benchmarks.datasets.table import Table
+from perf.bench import Bench, loss_ratio
+from runner import LossSearchRegressor
+from runner.execute.pools import core_count
 
 # Fischer, Feurer and Bischl (2023): 500 random trials of up to 5,000 rounds. Tables of up to 5,000 rows.
 PUBLISHED_RMSE = {
@@ -26,29 +29,19 @@ PUBLISHED_RMSE = {
     "cars": 2111.95,
     "space_ga": 0.104932,
 }
-SUITE = {
-    "extends": "regression",
-    "objectives": ["squared_error"],
-    "tuning_metrics": ["rmse"],
-    "trials": 50,
-    "max_rounds": 500,
-    "inner_folds": 3,
-    "folds": 10,
-    "source_folds": True,  # like the paper's, these are plain random folds, which let repeated rows straddle a split
-}
 
 
 def run(bench: Bench) -> None:
-    """One seed, since the paper's figures are from one."""
-    bench.tables(list(PUBLISHED_RMSE))
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "ctr23.yaml").write_text(yaml.safe_dump(SUITE))
-        flags = ["--preset", "full", "--datasets", ",".join(PUBLISHED_RMSE), "--out", ".", *bench.data_flags]
-        usage = run_python("-m", "runner", "--suite", "ctr23.yaml", *flags, folder=folder)
-        ours = pd.read_csv(folder / "cells.csv").groupby("dataset")["score"].mean()
-    frame = bench.save(
-        "published", [{"dataset": key, "ours": ours[key], "paper": rmse} for key, rmse in PUBLISHED_RMSE.items()]
-    )
+    """On the task's ten folds, at one seed, as the paper's figures are."""
+    tables = bench.tables(list(PUBLISHED_RMSE))
+    with loky.ProcessPoolExecutor(core_count(None), env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}) as pool:
+        scores = {table.name: np.mean(list(pool.map(partial(_score, table), range(10)))) for table in tables}
+    frame = bench.save("published", [{"dataset": n, "ours": scores[n], "paper": r} for n, r in PUBLISHED_RMSE.items()])
     print(frame.assign(ratio=frame["ours"] / frame["paper"]).to_string(index=False))
-    print(f"RMSE ratio {loss_ratio(frame, 'ours', 'paper')}, in {usage.seconds:.0f} s")
+    print(f"RMSE ratio {loss_ratio(frame, 'ours', 'paper')}")
+
+
+def _score(table: Table, fold: int) -> float:
+    split = table.source_folds[fold]
+    model = LossSearchRegressor(n_jobs=1).fit(table.features.iloc[split.train], table.target[split.train])
+    return root_mean_squared_error(table.target[split.test], model.predict(table.features.iloc[split.test]))

@@ -42,7 +42,7 @@ _CELL = ["dataset", "fold", "objective", "tuning_metric"]
 
 
 def run(bench: Bench) -> None:
-    """Per seed: ours, the script, ours at the script's number of fits, and the script in two processes."""
+    """Per seed: ours, the script, ours with one trial (its fixed cost), and the script in two processes."""
     tables, times, losses = bench.tables(TABLES), [], []
     for seed in range(bench.seeds):
         with tempfile.TemporaryDirectory() as name:
@@ -52,7 +52,7 @@ def run(bench: Bench) -> None:
             commands = {
                 "ours": ours,
                 "usual": [usual_script.__file__, job],
-                "ours_equal_fits": [*ours, "--trials", TRIALS * len(usual_script.METRICS)],
+                "ours_one_trial": [*ours, "--trials", 1],
                 "two_processes": [usual_script.__file__, job, "--two-processes"],
             }
             times.append(
@@ -64,15 +64,12 @@ def run(bench: Bench) -> None:
             scores = pd.concat({side: cell_scores(folder / side) for side in commands}, axis=1)
         losses += scores.groupby(["dataset", *_CELL[2:]]).mean().reset_index().assign(seed=seed).to_dict("records")
         seconds, frame = bench.save("sweep_seconds", times), bench.save("sweep_losses", losses)
-    for side in ("ours", "ours_equal_fits"):
-        for peer in ("usual", "two_processes"):
-            ratios = seconds[peer] / seconds[side]
-            print(f"{side} ({seconds[side].mean():.0f} s) against {peer} ({seconds[peer].mean():.0f} s)")
-            overall = seconds[peer].sum() / seconds[side].sum()
-            print(f"  {overall:.1f}x faster ({ratios.min():.1f} to {ratios.max():.1f} by seed)")
-            print(f"  loss ratio {loss_ratio(frame, side, peer)}")
-        central = frame[frame["tuning_metric"].isin(["rmse", "mae"])]
-        print(f"  on rmse and mae alone {loss_ratio(central, side, 'usual')}")
+    for peer in ("usual", "two_processes"):
+        ratios, overall = seconds[peer] / seconds["ours"], seconds[peer].sum() / seconds["ours"].sum()
+        print(f"ours ({seconds['ours'].mean():.0f} s) against {peer} ({seconds[peer].mean():.0f} s)")
+        print(f"  {overall:.1f}x faster ({ratios.min():.1f} to {ratios.max():.1f} by seed)")
+        print(f"  loss ratio {loss_ratio(frame, 'ours', peer)}")
+    print(f"ours with one trial: {seconds['ours_one_trial'].mean():.1f} s")
 
 
 def _write_inputs(tables: list[Table], seed: int, folder: Path) -> tuple[Path, Path]:

@@ -62,6 +62,8 @@ class Encoder:
             categorical=(*[False] * len(numbers), *(isinstance(each, Codes) for each in self._labels)),
             monotone=(*monotone, *[0] * len(self._labels)),
             time=times[0] if times else None,
+            has_months=bool(times)
+            and any((each.column, each.part) == (numbers[times[0]].column, "day_of_year") for each in numbers),
             forecasts=table.times is not None,
         )
 

@@ -25,6 +25,8 @@ class Layout:
     """+1, -1, or 0 for no constraint."""
     time: int | None = None
     """The position of the column along which the target may trend."""
+    has_months: bool = False
+    """Whether other columns hold that date's place in the year."""
     forecasts: bool = False
     """Whether the model is tested on later times than it is trained on."""
 

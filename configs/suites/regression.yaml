@@ -69,4 +69,6 @@ objectives:
   - log1p_squared_error
   - relative_absolute_error
   - stock_pseudo_huber
+  - squared_error+linear
+  - log_squared_error+linear
 tuning_metrics: [rmse, mae, mape, rmsle, poisson_deviance, gamma_deviance, "pinball:0.9"]

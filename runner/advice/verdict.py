@@ -83,7 +83,7 @@ def _tested(findings: Findings, advice: Advice, shipped: str) -> Tested:
     return Tested(
         positions,
         findings.comparison.folds[-1].actuals(findings.comparison.table, positions),
-        np.concatenate([each.predict_test(STRATEGIES[shipped](each), shipped) for each in folds]),
+        np.concatenate([each.predict_test(STRATEGIES[shipped](each), balanced=True) for each in folds]),
         {
             level: np.concatenate([each.quantiles[level] for each in plug_ins])
             for level in (advice.quantiles if len(plug_ins) == len(folds) else ())

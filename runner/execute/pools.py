@@ -122,7 +122,9 @@ class ProcessPool(ThreadPool):
                     raise
                 worker = self._start()
             detail = " ".join(str(error).split()).partition("The exit codes")[2].partition("Detailed")[0].strip()
-            return Failure(reason=f"The worker died, by a crash or for lack of memory. The exit codes {detail}")
+            return Failure(
+                reason=f"The worker died, by a crash or for lack of memory (see --max-rows). The exit codes {detail}"
+            )
         finally:
             self._idle.put(worker)
 

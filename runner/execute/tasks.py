@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from benchmarks import weighted
 from benchmarks.boosting import Trainer
 from benchmarks.datasets.table import Table
 from benchmarks.diagnosis import diagnose
@@ -103,9 +104,10 @@ class UntunedTask(Task):
     def run(self, table: Table, trainer: Trainer) -> Result:
         table, fold = self.fold.learnt_from(table), self.fold
         encoder = Encoder(table, fold.train, trainer.seed)
-        prediction = average(untuned_model(fold, encoder, self.objective, trainer), encoder.encode(fold.test))
-        test = fold.bounds(table, self.metric).apply(prediction)
-        return Candidate(validation_score=math.inf, validation=np.empty(0), test=test)
+        parts, bounds = untuned_model(fold, encoder, self.objective, trainer), fold.bounds(table, self.metric)
+        train, test = (bounds.apply(average(parts, encoder.encode(rows))) for rows in (fold.train, fold.test))
+        mean = weighted.mean(train, weighted.take(table.weights, fold.train))
+        return Candidate(validation_score=math.inf, validation=np.empty(0), test=test, training_mean=mean)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,5 +145,7 @@ def run_task(task: Task, table: Table, threads: int) -> Result:
         if task.versions != (own := engine_versions(task.budget.learner)):
             return Failure(reason=f"A worker has {own} and the runner {task.versions}; install the same versions.")
         return task.run(table, Trainer(task.budget.learner, task.budget.seed, threads))
+    except MemoryError:
+        return Failure(reason="Memory ran out. Train on fewer rows with --max-rows, or use fewer --jobs.")
     except (Exception, SystemExit) as error:
         return Failure(reason=f"{type(error).__name__}: {_XGBOOST_NOISE.sub('', str(error)).strip()}")

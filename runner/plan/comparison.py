@@ -18,6 +18,7 @@ from benchmarks.wild import fences
 from configs.models import Budget
 from runner.execute.tasks import DiagnosisTask, PlugInTask, SearchTask, Task, UntunedTask
 from runner.plan.identity import engine_versions, identity
+from runner.plan.memory import check_memory
 from runner.plan.question import Question
 from runner.plan.shortlist import shortlist
 from runner.tune.space import search_space
@@ -57,6 +58,7 @@ class Comparison:
     @classmethod
     def on_folds(cls, table: Table, folds: Sequence[Fold], rule: str, question: Question, budget: Budget) -> Self:
         """Decide what each fold runs, and set aside what does not apply."""
+        check_memory(table)
         question, reasons = _scorable(question, table)
         advice, asked = question.advice, question.objectives
         reasons |= {each.name: why for each in asked if (why := objection(each, table, table.target, budget.learner))}

@@ -24,11 +24,13 @@ _PORTFOLIO = (
 )
 _AFTER_LINEAR_START = (8, (1.0, 0.8, 0.7, 5.0, _PARTITION), 1.2, None)
 """Small trees do as well there, and differ more from the other objectives' in a blend."""
+_ONLY_TRIAL = (22, (1.0, 0.8, 1.0, 5.0, _PARTITION), 1.0, None)
+"""With no other trial to fall back on it samples no columns, which would be costly where one decides the target."""
 
 
 def base_learning_rate(max_rounds: int | None) -> float:
     """A rate at which most tables converge within `max_rounds`."""
-    return _UNCAPPED_RATE if max_rounds is None else round(min(0.3, 1.7 / math.sqrt(max_rounds)), 4)
+    return _UNCAPPED_RATE if max_rounds is None else round(min(0.3, 2.2 / math.sqrt(max_rounds)), 4)
 
 
 def search_space(objective: Objective, max_rounds: int | None) -> dict[str, Range]:
@@ -48,7 +50,8 @@ def search_space(objective: Objective, max_rounds: int | None) -> dict[str, Rang
 
 def portfolio(objective: Objective, max_rounds: int | None, trials: int, rows: int) -> list[Params]:
     """The first trials. At least a quarter of the budget, rounded down, is left to TPE."""
-    starts = (_AFTER_LINEAR_START, *_PORTFOLIO) if objective.linear_start else _PORTFOLIO
+    first = (_AFTER_LINEAR_START,) if objective.linear_start else (_ONLY_TRIAL,) if trials == 1 else ()
+    starts = (*first, *_PORTFOLIO)
     return [
         {
             "learning_rate": factor * base_learning_rate(max_rounds),

@@ -21,6 +21,7 @@ from runner.advice.recipe import recipe_of
 from runner.execute.tasks import run_task
 from runner.findings import Findings
 from runner.model.refit import refit
+from runner.plan import memory
 from runner.plan.comparison import Comparison
 from runner.plan.question import Advice, Question
 from runner.tune.ensemble import FoldData
@@ -74,10 +75,10 @@ def test_test_targets_change_no_choice_and_no_prediction(role):
     (ours, seen), (theirs, other) = first_fold(before), first_fold(after)
     for one, two in zip(ours.values(), theirs.values(), strict=True):
         assert one.model_dump_json(exclude={"seconds"}) == two.model_dump_json(exclude={"seconds"})
-    for name, strategy in STRATEGIES.items():
+    for strategy in STRATEGIES.values():
         assert strategy(seen) == strategy(other)
         if strategy(seen):
-            np.testing.assert_array_equal(*(each.predict_test(strategy(each), name) for each in (seen, other)))
+            np.testing.assert_array_equal(*(each.predict_test(strategy(each), True) for each in (seen, other)))
 
 
 def test_a_zero_among_test_rows_does_not_cost_prescribed_its_fold():
@@ -254,7 +255,13 @@ def test_the_exported_model_is_the_one_that_the_folds_scored(metric, times, lear
         recipe = recipe_of(strategy, evidence, comparison.question.advice)
         storage.save(refit(comparison, recipe, 2, fold=fold), tmp_path / strategy)
         outputs = storage.load(tmp_path / strategy).predict(table.features.iloc[fold.test])
-        scored = evidence.predict_test(STRATEGIES[strategy](evidence), strategy)
-        balanced = strategy == "untuned" and metric == "poisson_deviance"  # as a baseline it is scored as it is
-        np.testing.assert_allclose(outputs["prediction"], scored, rtol=0.01 if balanced else 1e-9)
+        scored = evidence.predict_test(STRATEGIES[strategy](evidence), balanced=True)
+        np.testing.assert_allclose(outputs["prediction"], scored, rtol=1e-9)
         np.testing.assert_allclose(outputs["q0.9"], evidence.others["plug_in"].quantiles[0.9], rtol=1e-9)
+
+
+def test_a_table_that_will_not_fit_is_refused_with_a_row_count_that_will(monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 20_000)
+    with pytest.raises(ValueError, match="--max-rows 150 or fewer"):
+        plan()
+    assert len(plan(max_rows=150).table) == 150
