@@ -36,7 +36,7 @@ def bin_count(rows: int, features: int) -> int:
     """Histogram bins. On a small table the time goes on bins x features, not rows; more bins place a step better."""
     if features > 100 and rows < 100_000:
         return 64 if features <= 400 else 32
-    return 256 if rows >= 6_000 or features <= 6 else 128 if rows >= 2_500 or features <= 12 else 64
+    return 256 if rows >= 6_000 or features <= 6 else 128 if rows >= 2_500 else 64
 
 
 def objection(objective: Objective, table: Table, y: np.ndarray, learner: str) -> str | None:
