@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks import weighted
 from benchmarks.metrics import Actuals, Mean, Metric
 from benchmarks.records import Candidate, Diagnosis, Failure, Member, SearchRecord
-from benchmarks.summaries import Outcome, Setting
+from benchmarks.summaries import Outcome, TunedMember
 from lossbench_predictor.scales import Adjustment
 from lossbench_predictor.trees import weighted_sum
 
@@ -69,10 +69,10 @@ class Evidence:
         assert not isinstance(found, Failure)
         return found if isinstance(found, Candidate) else found.cells[member.tuning_metric].winner(member.recentred)
 
-    def settings(self, choice: Choice) -> tuple[Setting, ...]:
+    def settings(self, choice: Choice) -> tuple[TunedMember, ...]:
         """The members, with what their searches found."""
         found = {"params", "rounds", "adjustment", "capped"}
-        return tuple(Setting(**dict(each), **self.candidate(each).model_dump(include=found)) for each in choice)
+        return tuple(TunedMember(**dict(each), **self.candidate(each).model_dump(include=found)) for each in choice)
 
     @cached_property
     def candidates(self) -> list[Member]:

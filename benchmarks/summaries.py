@@ -22,7 +22,7 @@ class Outcome(Record):
     """None where the fit that it needs failed."""
 
 
-class Setting(Member):
+class TunedMember(Member):
     """A member, and all that is needed to train it again."""
 
     params: Params
@@ -34,12 +34,12 @@ class Setting(Member):
 class Recipe(Record):
     """What a model is made of."""
 
-    members: tuple[Setting, ...]
-    centre: tuple[Setting, ...] = ()
+    members: tuple[TunedMember, ...]
+    centre: tuple[TunedMember, ...] = ()
     """Of the member `plug_in`, and of any quantiles."""
 
     @property
-    def leader(self) -> Setting:
+    def leader(self) -> TunedMember:
         """The trained model with the largest share, counting the centre's as parts of `plug_in`."""
         plug_in = sum(each.weight for each in self.members if each.objective == "plug_in")
         shares = [(each.weight, each) for each in self.members if each.objective != "plug_in"]
@@ -151,7 +151,7 @@ class Verdict(Recipe):
         members = []
         for member, params in zip(values["members"], map(dict, values["params"]), strict=True):
             adjustment = Adjustment(params.pop("factor"), params.pop("shift"))
-            members.append(Setting(**member, rounds=params.pop("rounds"), adjustment=adjustment, params=params))
+            members.append(TunedMember(**member, rounds=params.pop("rounds"), adjustment=adjustment, params=params))
         return values | {"members": members, "shipped": values["strategy"]}
 
 

@@ -11,7 +11,7 @@ def anchor(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Link:
+class CrossReference:
     """A table's entry that leads to a section."""
 
     text: str

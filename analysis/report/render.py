@@ -13,7 +13,18 @@ from string import Template
 
 from markdown_it import MarkdownIt
 
-from analysis.report.document import Block, Bullets, Code, Figure, Figures, Link, Section, Text, TextTable, anchor
+from analysis.report.document import (
+    Block,
+    Bullets,
+    Code,
+    CrossReference,
+    Figure,
+    Figures,
+    Section,
+    Text,
+    TextTable,
+    anchor,
+)
 from analysis.report.folder import PageFolder
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|^[-+=](?![\d.])")
@@ -69,7 +80,7 @@ class _Renderer:
         parts = [each for each in section.blocks if isinstance(each, Section)]
         for child in section.blocks:
             if level == 1 and parts and child is parts[0]:
-                yield " · ".join(_inline(Link(each.title, anchor(each.title))) for each in parts)
+                yield " · ".join(_inline(CrossReference(each.title, anchor(each.title))) for each in parts)
             yield from self.paragraphs(child, level + 1)
         if section.folded:
             yield "</details>"
@@ -84,7 +95,9 @@ class _Renderer:
 
 
 def _inline(text: object) -> str:
-    return f"[{escape_markdown(text.text)}](#{text.anchor})" if isinstance(text, Link) else escape_markdown(text)
+    return (
+        f"[{escape_markdown(text.text)}](#{text.anchor})" if isinstance(text, CrossReference) else escape_markdown(text)
+    )
 
 
 def _table(table: TextTable) -> str:

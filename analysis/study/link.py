@@ -8,7 +8,8 @@ from analysis.report.document import Block, Text, TextTable
 from analysis.results import DEFAULT_CELL, Dataset
 from analysis.statistics.contrasts import Tally, fixed_comparisons, tally_scores
 from analysis.study.sweeps import Study, label
-from benchmarks.objectives import Link, get_objective
+from benchmarks.objectives import get_objective
+from lossbench_predictor.scales import Link
 
 
 def link_section(study: Study) -> list[Block]:

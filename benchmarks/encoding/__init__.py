@@ -8,7 +8,7 @@ import pandas as pd
 from benchmarks import weighted
 from benchmarks.datasets.table import Split, Table
 from benchmarks.design import Design
-from benchmarks.encoding.labels import FEWEST_ROWS, Codes, LabelColumn, Levels
+from benchmarks.encoding.labels import FEWEST_ROWS, Codes, LabelColumn, TargetEncoding
 from benchmarks.encoding.numbers import number_features
 from benchmarks.learners.base import Layout
 from benchmarks.linear import fit_start
@@ -31,7 +31,7 @@ class Encoder:
         frame, y = table.features.iloc[rows], table.target[rows]
         weights = weighted.product(weighted.take(table.weights, rows), np.ones(len(rows)))
         self._numbers: list[NumberFeature] = []
-        self._labels: list[Codes | Levels] = []
+        self._labels: list[Codes | TargetEncoding] = []
         many = []
         for name, column in frame.items():
             if not isinstance(column.dtype, pd.CategoricalDtype):
@@ -84,19 +84,19 @@ class Encoder:
         y, weights = self._table.target[split.train], weighted.take(self._table.weights, split.train)
         return Design(train, held_out, y, weights, self.layout)
 
-    def _many_labels(self, columns: list[LabelColumn], y: np.ndarray, seed: int) -> list[Codes | Levels]:
+    def _many_labels(self, columns: list[LabelColumn], y: np.ndarray, seed: int) -> list[Codes | TargetEncoding]:
         """Levels of the target, and of what the other columns leave unexplained; none where labels mean nothing."""
         y = y.clip(*np.quantile(y, [0.001, 0.999]))
         design = replace(self.design(Split(self._rows, self._rows[:0])), y=y)
         bound = get_objective("squared_error+linear").bind(y, design.weights)
         residuals = y - bound.scaling.raw(fit_start(design, bound).apply(design.train)[0])
         blocks = Splitter(self._table, seed).blocks(self._rows)
-        found: list[Codes | Levels] = []
+        found: list[Codes | TargetEncoding] = []
         for column in columns:
             levels = [
                 each
                 for values in (y, residuals)
-                if (each := Levels.fit(column, values, blocks, design.layout.forecasts))
+                if (each := TargetEncoding.fit(column, values, blocks, design.layout.forecasts))
             ]
             counts = column.totals(None)
             stored = counts[counts >= FEWEST_ROWS]

@@ -76,7 +76,7 @@ class Codes:
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class TargetEncoding:
     """Each label's mean of some values, shrunk to zero by empirical Bayes (Micci-Barreca 2001).
 
     A training row's level comes from the other blocks of rows, so it never holds the row's own target. In time order

@@ -12,7 +12,7 @@ from benchmarks import weighted
 from benchmarks.boosting import Trainer, cross_fit
 from benchmarks.datasets.table import Split, Table
 from benchmarks.encoding import Encoder
-from benchmarks.encoding.labels import LabelColumn, Levels
+from benchmarks.encoding.labels import LabelColumn, TargetEncoding
 from benchmarks.metrics import Metric
 from benchmarks.objectives import get_objective
 from benchmarks.splits import Fold, Splitter
@@ -62,13 +62,13 @@ def _suspects(table: Table) -> Iterator[tuple[str, Kind, np.ndarray]]:
             dates.append((str(name), keys))
         elif table.groups is None and 2 * len(distinct) <= len(table):
             column = LabelColumn(str(name), np.asarray(distinct), keys + 1, weights / weights.mean())
-            if (levels := Levels.fit(column, table.target, keys, False)) and not _is_smooth(values, levels):
+            if (levels := TargetEncoding.fit(column, table.target, keys, False)) and not _is_smooth(values, levels):
                 labels.append((levels.prior_weight, str(name), keys))
     yield from ((name, "time", keys) for name, keys in dates[:_MOST_COLUMNS])
     yield from ((name, "group", keys) for _, name, keys in sorted(labels, key=lambda each: each[:2])[:_MOST_COLUMNS])
 
 
-def _is_smooth(values: pd.Series, levels: Levels) -> bool:
+def _is_smooth(values: pd.Series, levels: TargetEncoding) -> bool:
     """Whether neighbouring whole numbers have like targets, as ages do and customer numbers do not."""
     means = np.array(levels.feature.values)
     return values.dtype.kind == "f" and np.mean(np.diff(means) ** 2) < means.var() if len(means) > 1 else True

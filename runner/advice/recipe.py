@@ -2,7 +2,7 @@
 
 from benchmarks.records import PlugIn
 from benchmarks.strategies import PLUG_IN, STRATEGIES, UNTUNED, Evidence
-from benchmarks.summaries import Recipe, Setting
+from benchmarks.summaries import Recipe, TunedMember
 from lossbench_predictor.scales import Adjustment
 from runner.plan.question import Advice
 
@@ -11,7 +11,7 @@ def recipe_of(strategy: str, evidence: Evidence, advice: Advice) -> Recipe | Non
     """None where the strategy does not apply, or needs a fit that failed."""
     if strategy == UNTUNED:
         metric = evidence.metric.name
-        members = (Setting(objective=UNTUNED, tuning_metric=metric, params={}, rounds=0, adjustment=Adjustment()),)
+        members = (TunedMember(objective=UNTUNED, tuning_metric=metric, params={}, rounds=0, adjustment=Adjustment()),)
     elif (choice := STRATEGIES[strategy](evidence)) and not evidence.failed(choice):
         members = evidence.settings(choice)  # type: ignore[assignment]
     else:

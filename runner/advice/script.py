@@ -23,7 +23,7 @@ from benchmarks.metrics.built_in import TweedieDeviance
 from benchmarks.objectives import Objective, get_objective
 from benchmarks.objectives.quantile import RelativeAbsoluteError
 from benchmarks.strategies import Evidence
-from benchmarks.summaries import Script, Setting
+from benchmarks.summaries import Script, TunedMember
 from lossbench_predictor.scales import Adjustment, Bounds, Link
 from runner.plan.comparison import Comparison
 
@@ -89,7 +89,7 @@ _SCORES = {
     "wape": "weight @ abs(y - prediction) / (weight @ abs(y) or weight.sum())",
     "rmsle": "metrics.root_mean_squared_log_error(y, prediction, sample_weight=weight)",
 }
-_UNTUNED = Setting(objective="squared_error", tuning_metric="rmse", params={}, rounds=100, adjustment=Adjustment())
+_UNTUNED = TunedMember(objective="squared_error", tuning_metric="rmse", params={}, rounds=100, adjustment=Adjustment())
 
 
 def plain_script(comparison: Comparison, evidence: Evidence, cores: int) -> Script | None:
@@ -141,7 +141,7 @@ def _as_read(table: Table) -> pd.DataFrame:
 @dataclass(frozen=True, eq=False)
 class _Writer:
     comparison: Comparison
-    setting: Setting
+    setting: TunedMember
     objective: Objective
     metric: Metric
 

@@ -20,7 +20,7 @@ from benchmarks.datasets.table import Table
 from benchmarks.errors import InputError, StoreError
 from benchmarks.metrics import CustomMetric, Metric, get_metric
 from benchmarks.strategies import ADVICE
-from benchmarks.summaries import ALL_ROWS, Setting
+from benchmarks.summaries import ALL_ROWS, TunedMember
 from benchmarks.user_code import UserFunction
 from configs.load import load_settings
 from configs.models import Settings
@@ -235,7 +235,7 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
             values = {"trials": _TRIALS_AGAINST_THE_CLOCK, "max_rounds": rounds, "inner_folds": folds} | values
         return load_settings(None, flags=values, own_table=table.name)
 
-    def _log(self, uri: str, comparison: Comparison, leader: Setting, seconds: float) -> None:
+    def _log(self, uri: str, comparison: Comparison, leader: TunedMember, seconds: float) -> None:
         from runner.track.fits import log_fit
 
         try:

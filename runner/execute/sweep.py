@@ -82,6 +82,8 @@ class Sweep:
     def _conclude(self, comparison: Comparison) -> None:
         findings = Findings(comparison, self.results)
         summary = findings.summary()
+        if comparison.question.advice and findings.complete:
+            self.watcher.say("Training the chosen model on all rows, and describing it.")
         if advised := give_verdict(findings, summary, self.cores):
             summary, self.model = summary.model_copy(update={"verdict": advised[0]}), advised[1]
         self._unpublished[comparison] = findings, summary

@@ -14,7 +14,7 @@ from benchmarks.encoding import Encoder
 from benchmarks.records import Member
 from benchmarks.splits import Fold
 from benchmarks.strategies import CONSTANT, PLUG_IN, UNTUNED, Evidence, balance, mix, needs_balance
-from benchmarks.summaries import Recipe, Setting
+from benchmarks.summaries import Recipe, TunedMember
 from lossbench_predictor.model import Model
 from lossbench_predictor.scales import Bounds
 from lossbench_predictor.trees import Component, Trees
@@ -22,6 +22,8 @@ from runner.plan.comparison import Comparison
 from runner.plan.question import Advice
 from runner.tune.ensemble import FoldData, untuned_model
 from runner.tune.plug_in import Decider
+
+_Key = tuple[str, str, bool]
 
 
 def refit(
@@ -95,14 +97,14 @@ class _Refit:
     def _trainer(self, threads: int) -> Trainer:
         return Trainer(self.comparison.budget.learner, self.comparison.budget.seed, threads)
 
-    def _components(self, settings: list[Setting]) -> dict[tuple[object, ...], tuple[Component, np.ndarray]]:
+    def _components(self, settings: list[TunedMember]) -> dict[_Key, tuple[Component, np.ndarray]]:
         """Each setting's model, and its predictions for the validation rows."""
         names, encoder = list(dict.fromkeys(each.objective for each in settings)), self._encoder
         objectives = {each.name: each for fold in self.comparison.candidates.values() for each in fold}
         trainer = self._trainer(max(1, self.cores // len(names)))
         metrics = {each.name: each for each in self.comparison.question.tuning_metrics}
 
-        def build(name: str) -> dict[tuple[object, ...], tuple[Component, np.ndarray]]:
+        def build(name: str) -> dict[_Key, tuple[Component, np.ndarray]]:
             own, built = sorted((each for each in settings if each.objective == name), key=lambda s: s.rounds), {}
             data = FoldData(self._table, self.fold, encoder, objectives.get(name) or self.advice.own_objective, trainer)
             models: dict[object, tuple[Trees, ...]] = {}
@@ -118,7 +120,7 @@ class _Refit:
         with ThreadPoolExecutor(min(self.cores, len(names))) as pool:
             return {key: each for built in pool.map(build, names) for key, each in built.items()}
 
-    def _parts(self, setting: Setting, data: FoldData, bounds: Bounds) -> tuple[tuple[Trees, ...], np.ndarray]:
+    def _parts(self, setting: TunedMember, data: FoldData, bounds: Bounds) -> tuple[tuple[Trees, ...], np.ndarray]:
         if setting.objective == CONSTANT:
             return (), np.empty(0)
         if setting.objective == UNTUNED:
@@ -137,5 +139,5 @@ class _Refit:
         return decider.distribution(centre, self.advice.metric, self.advice.quantiles)[0]
 
 
-def _key(member: Member) -> tuple[object, ...]:
+def _key(member: Member) -> _Key:
     return member.objective, member.tuning_metric, member.recentred

@@ -5,7 +5,7 @@ import uuid
 import pandas as pd
 
 from analysis import store
-from benchmarks.summaries import Setting
+from benchmarks.summaries import TunedMember
 from lossbench_predictor.model import Model
 from runner.model.export import packaged
 from runner.plan.comparison import Comparison
@@ -20,7 +20,7 @@ def log_fit(
     comparison: Comparison,
     model: Model,
     results: pd.DataFrame,
-    leader: Setting,
+    leader: TunedMember,
     seconds: float,
     experiment: str | None = None,
 ) -> None:

@@ -95,7 +95,7 @@ def test_ctrl_c_and_the_time_limit_stop_a_hanging_fit_and_keep_whole_comparisons
     assert "run the same command to resume" in workspace.sweep("--time-limit", "1s")
     assert set(workspace.table("cells")["dataset"]) == {"first"}
     (workspace.folder / "broken").unlink()
-    assert tasks_run(workspace.sweep()) <= 5
+    assert tasks_run(workspace.sweep()) <= 6
     assert {run.info.status for run in workspace.runs()} == {"FINISHED"}
 
 
@@ -114,13 +114,13 @@ def test_a_dying_worker_or_a_raising_objective_fails_its_own_cells_and_is_retrie
     assert (cells["score"].isna() == (cells["objective"] != "squared_error")).all()
 
     (workspace.folder / "broken").unlink()
-    assert tasks_run(workspace.sweep("--datasets", "first")) <= 4 + 2
+    assert tasks_run(workspace.sweep("--datasets", "first")) <= 4 + 4
     assert [(run.info.status, store.FAILURE in run.data.tags) for run in workspace.runs(store.CELL)] == [
         ("FINISHED", False)
     ] * 6
 
     (workspace.folder / "losses.py").write_text(LOSSES.replace("p - y", "2 * (p - y)"))
-    assert tasks_run(workspace.sweep("--datasets", "first")) == 4 + 2
+    assert tasks_run(workspace.sweep("--datasets", "first")) == 4 + 4
 
 
 def test_two_runners_on_one_new_store(new_workspace, finished):

@@ -202,7 +202,7 @@ def test_only_what_is_damaged_is_made_again(finished, tmp_path):
     zeroed.write_bytes(bytes(zeroed.stat().st_size))
     artifact(workspace, "second / pseudo_huber / trials", "search.npz").unlink()
     assert "summary.json of the run 'first / strategies' is missing or damaged" in workspace.run("report", status=2)
-    assert tasks_run(workspace.sweep("--jobs", 1)) == 2 * 2 + 4  # two searches a fold, and the diagnoses
+    assert tasks_run(workspace.sweep("--jobs", 1)) == 2 * 2 + 8  # two searches a fold, diagnoses, plug_in
     workspace.assert_same_as(finished)
     workspace.run("report", "--predictions")
 

@@ -5,7 +5,7 @@ from collections import Counter
 from analysis import store
 from analysis.numbers import counted
 from analysis.report import glossary, wording
-from analysis.report.document import Block, Bullets, Link, Section, Text, TextTable, anchor
+from analysis.report.document import Block, Bullets, CrossReference, Section, Text, TextTable, anchor
 from analysis.report.figures.residuals import ResidualPainter
 from analysis.report.sections.diagnosis import diagnosis_sentences
 from analysis.report.sections.fits import DIVERGED
@@ -31,7 +31,10 @@ def each_dataset_section(results: Results, tie: float) -> list[Block]:
         metrics = group.metrics[:_METRICS_IN_THE_LIST]
         header = [text for each in metrics for text in (f"winner for {glossary.metric(each)}", _BASELINES["matched"])]
         rows = [
-            [Link(each.name, _anchor(each)), *(text for metric in metrics for text in _winner(each, metric, tie)[:2])]
+            [
+                CrossReference(each.name, _anchor(each)),
+                *(text for metric in metrics for text in _winner(each, metric, tie)[:2]),
+            ]
             for each in group.datasets
         ]
         blocks.append(TextTable((f"{group.kind} table", *header), rows, 1 + len(header)))

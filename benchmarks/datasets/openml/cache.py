@@ -11,7 +11,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Entry:
+class CachedItem:
     """One task, dataset or suite: its description, and the bytes of its `data.parquet` and `folds.parquet`, if any."""
 
     meta: dict[str, Any]
@@ -31,17 +31,17 @@ class Cache:
         digest = hashlib.sha256(server.encode()).hexdigest()[:8]
         self.folder = cache_dir / "openml" / f"v{FORMAT}" / f"{host}-{digest}"
 
-    def read(self, key: str) -> Entry | None:
+    def read(self, key: str) -> CachedItem | None:
         """The entry, or None if it is absent or damaged."""
         try:
             record = json.loads((self.folder / f"{key}.json").read_bytes())
             files = {name: (self.folder / f"{key}.{name}").read_bytes() for name in record["files"]}
-            entry = Entry(record["meta"], files)
+            entry = CachedItem(record["meta"], files)
             return entry if entry.checksum == record["sha256"] else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
-    def write(self, key: str, entry: Entry) -> None:
+    def write(self, key: str, entry: CachedItem) -> None:
         record = {"meta": entry.meta, "files": list(entry.files), "sha256": entry.checksum}
         self.folder.mkdir(parents=True, exist_ok=True)
         for name, content in (entry.files | {"json": json.dumps(record, indent=1).encode()}).items():

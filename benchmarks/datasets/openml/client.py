@@ -11,8 +11,8 @@ from typing import Literal
 import loky
 
 from benchmarks.datasets.openml import worker
-from benchmarks.datasets.openml.cache import Cache, Entry
-from benchmarks.datasets.openml.server import DEFAULT_SERVER, Failure, PassingFailure, Server
+from benchmarks.datasets.openml.cache import Cache, CachedItem
+from benchmarks.datasets.openml.server import DEFAULT_SERVER, DownloadError, PassingError, Server
 from benchmarks.errors import DatasetUnavailable
 
 ATTEMPTS = 3
@@ -31,7 +31,7 @@ class OpenMLClient(ExitStack):
         self._worker: loky.ProcessPoolExecutor | None = None
         self._given_up = "Not in the OpenML cache; run without --offline to download." if offline else None
 
-    def get(self, kind: Literal["suite", "dataset", "task", "unsplit-task"], number: int) -> Entry:
+    def get(self, kind: Literal["suite", "dataset", "task", "unsplit-task"], number: int) -> CachedItem:
         """The verified entry. Raises DatasetUnavailable, or InputError if the id names the wrong kind of thing.
 
         OpenML makes a task's splits on demand and often fails to. An "unsplit-task" has them only if they are cached.
@@ -44,26 +44,26 @@ class OpenMLClient(ExitStack):
         try:
             entry = self._download(kind, self.get("unsplit-task", number) if kind == "task" else number)
             self._cache.write(f"{kind}-{number}", entry)
-        except Failure as failure:
+        except DownloadError as failure:
             what = f"the folds of task {number}" if kind == "task" else f"{whole} {number}"
-            cure = "Run again later to fill the gap" if isinstance(failure, PassingFailure) else "Check its id"
+            cure = "Run again later to fill the gap" if isinstance(failure, PassingError) else "Check its id"
             raise DatasetUnavailable(f"OpenML at {self.server.url} did not give {what}: {failure}. {cure}.") from None
         except OSError as error:
             self._given_up = f"OpenML downloads cannot be stored ({error}). Free space, or pass another --cache-dir."
             raise DatasetUnavailable(self._given_up) from error
         return entry
 
-    def _download(self, kind: str, subject: int | Entry) -> Entry:
+    def _download(self, kind: str, subject: int | CachedItem) -> CachedItem:
         for attempt in range(ATTEMPTS):
             time.sleep(self._backoff * attempt)
             self._worker = self._worker or self._start_worker()
             try:
                 return self._worker.submit(worker.download, self.server, kind, subject).result(LONGEST_DOWNLOAD)
-            except PassingFailure as error:
+            except PassingError as error:
                 failure = error
             except (TimeoutError, BrokenExecutor):
                 self.close()
-                raise PassingFailure("the download ran out of time or memory") from None
+                raise PassingError("the download ran out of time or memory") from None
             self._require_server(tries=5)
         raise failure
 

@@ -17,18 +17,18 @@ import openml
 import pandas as pd
 import requests
 
-from benchmarks.datasets.openml.cache import Entry
-from benchmarks.datasets.openml.server import PASSING_CODES, Failure, PassingFailure, Server
+from benchmarks.datasets.openml.cache import CachedItem
+from benchmarks.datasets.openml.server import PASSING_CODES, DownloadError, PassingError, Server
 from benchmarks.errors import InputError
 
 
-def fetch_suite(server: Server, number: int) -> Entry:
+def fetch_suite(server: Server, number: int) -> CachedItem:
     if not (tasks := _describe(server, lambda: openml.study.get_suite(number).tasks, absent=ValueError)):
         raise InputError(f"OpenML suite {number} at {server.url} is not a collection of tasks. Check its id.")
-    return Entry({"tasks": tasks}, {})
+    return CachedItem({"tasks": tasks}, {})
 
 
-def fetch_dataset(server: Server, number: int) -> Entry:
+def fetch_dataset(server: Server, number: int) -> CachedItem:
     """The table from Parquet, which is small and holds every type, or else from ARFF."""
     dataset = _describe(server, lambda: openml.datasets.get_dataset(number))
     features = _describe(server, lambda: dataset.features, absent=openml.exceptions.OpenMLServerException) or {}
@@ -47,14 +47,14 @@ def fetch_dataset(server: Server, number: int) -> Entry:
             failures[name] = as_failure(error)
         else:
             meta = {"target": dataset.default_target_attribute, "ignored": sorted(ignored & set(frame.columns))}
-            return Entry(
+            return CachedItem(
                 meta | {"data_id": number, "rows": len(frame)}, {"data.parquet": frame.to_parquet(index=False)}
             )
-    kind = PassingFailure if PassingFailure in map(type, failures.values()) else Failure
+    kind = PassingError if PassingError in map(type, failures.values()) else DownloadError
     raise kind("; ".join(f"{name}: {failure}" for name, failure in failures.items()))
 
 
-def fetch_unsplit_task(server: Server, number: int) -> Entry:
+def fetch_unsplit_task(server: Server, number: int) -> CachedItem:
     """Its table and target, where its splits are, and how many folds they hold if it says so."""
     task = _describe(server, lambda: openml.tasks.get_task(number), absent=NotImplementedError)
     if not isinstance(task, openml.tasks.OpenMLRegressionTask):
@@ -64,10 +64,10 @@ def fetch_unsplit_task(server: Server, number: int) -> Entry:
     repeats, folds = (int(sizes.get(f"number_{each}") or 0) or 1 for each in ("repeats", "folds"))
     count = repeats * folds if procedure["type"] in ("crossvalidation", "holdout") else None
     meta = {"target": task.target_name, "splits_url": procedure["data_splits_url"], "fold_count": count}
-    return Entry(table.meta | meta, table.files)
+    return CachedItem(table.meta | meta, table.files)
 
 
-def fetch_folds(server: Server, task: Entry) -> Entry:
+def fetch_folds(server: Server, task: CachedItem) -> CachedItem:
     """The task with its folds. Splits come with no checksum, so their shape has to show that they arrived whole."""
     header, body = re.split(rb"(?im)^@data\s*$", _get(server, task.meta["splits_url"]), maxsplit=1)
     names = re.findall(r"(?im)^@attribute\s+(\w+)", header.decode())
@@ -80,25 +80,27 @@ def fetch_folds(server: Server, task: Entry) -> Entry:
     else:
         whole = bool(folds) and all(len(part) and np.isin(part, rows).all() for fold in folds for part in fold)
     if not whole:
-        raise PassingFailure("its splits do not match its table")
-    return Entry(task.meta, task.files | {"folds.parquet": pd.DataFrame(folds, columns=["train", "test"]).to_parquet()})
+        raise PassingError("its splits do not match its table")
+    return CachedItem(
+        task.meta, task.files | {"folds.parquet": pd.DataFrame(folds, columns=["train", "test"]).to_parquet()}
+    )
 
 
-FETCHERS: dict[str, Callable[[Server, Any], Entry]]
+FETCHERS: dict[str, Callable[[Server, Any], CachedItem]]
 FETCHERS = {"suite": fetch_suite, "dataset": fetch_dataset, "unsplit-task": fetch_unsplit_task, "task": fetch_folds}
 
 
-def http_failure(status: int, text: str) -> Failure:
+def http_failure(status: int, text: str) -> DownloadError:
     """Status 412 with a plain sentence is how OpenML says that it did not manage to make a task's splits."""
     sentence = "" if "<" in text else re.split(r"\n|\.(?:\s|$)", text.strip())[0]
-    return (PassingFailure if status in (408, 412, 429) or status >= 500 else Failure)(
+    return (PassingError if status in (408, 412, 429) or status >= 500 else DownloadError)(
         f"HTTP {status} {sentence}".strip()
     )
 
 
-def as_failure(error: Exception) -> Failure:
+def as_failure(error: Exception) -> DownloadError:
     """Another library's error is named and not quoted: it may hold a URL with secrets."""
-    return error if isinstance(error, Failure) else PassingFailure(f"no readable reply ({type(error).__name__})")
+    return error if isinstance(error, DownloadError) else PassingError(f"no readable reply ({type(error).__name__})")
 
 
 def _describe(server: Server, call: Callable[[], Any], absent: Any = ()) -> Any:
@@ -113,7 +115,7 @@ def _describe(server: Server, call: Callable[[], Any], absent: Any = ()) -> Any:
 
 def _get(server: Server, url: str | None) -> bytes:
     if not url:
-        raise Failure("there is none")
+        raise DownloadError("there is none")
     key = {"api_key": openml.config.apikey} if openml.config.apikey and server.owns(url) else {}
     reply = requests.get(server.with_login(url), params=key, timeout=server.patience)
     if not reply.ok:
@@ -125,7 +127,7 @@ def _read_parquet(content: bytes, kinds: dict[str, str]) -> pd.DataFrame:
     """OpenML converts these from ARFF, and some have lost a column or the fact that one is nominal."""
     frame = pd.read_parquet(BytesIO(content))
     if lost := kinds.keys() - set(frame.columns):
-        raise Failure(f"the column {min(lost)!r} is missing")
+        raise DownloadError(f"the column {min(lost)!r} is missing")
     for name in (name for name, kind in kinds.items() if kind == "nominal"):
         frame[name] = frame[name].convert_dtypes().astype("category").cat.rename_categories(str)
     return frame
@@ -134,11 +136,11 @@ def _read_parquet(content: bytes, kinds: dict[str, str]) -> pd.DataFrame:
 def _read_arff(content: bytes, md5: str | None) -> pd.DataFrame:
     """Dense or sparse. A value that a sparse row leaves out is zero, or a nominal column's first label."""
     if md5 not in (None, hashlib.md5(content, usedforsecurity=False).hexdigest()):
-        raise PassingFailure("its checksum is wrong")
+        raise PassingError("its checksum is wrong")
     try:
         parsed = arff.loads(content.decode())
     except (arff.ArffException, UnicodeDecodeError) as error:
-        raise Failure(f"it cannot be parsed ({type(error).__name__})") from None
+        raise DownloadError(f"it cannot be parsed ({type(error).__name__})") from None
     types = {
         name: pd.CategoricalDtype(kind) if isinstance(kind, list) else object if kind == "STRING" else np.float64
         for name, kind in parsed["attributes"]

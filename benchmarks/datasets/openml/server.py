@@ -15,11 +15,11 @@ LONGEST_WAIT = 10
 """A server that asks for a longer pause, in seconds, is left alone until the next run."""
 
 
-class Failure(Exception):
+class DownloadError(Exception):
     """A request failed, and would fail again. The message is a clause that names the cause."""
 
 
-class PassingFailure(Failure):
+class PassingError(DownloadError):
     """A request failed, and may work next time."""
 
 

@@ -9,7 +9,7 @@ from benchmarks.datasets.source import LoadContext, Source
 from benchmarks.errors import InputError
 
 if TYPE_CHECKING:
-    from benchmarks.datasets.openml.cache import Entry
+    from benchmarks.datasets.openml.cache import CachedItem
     from benchmarks.datasets.table import Table
 
 
@@ -70,7 +70,7 @@ class OpenMLSuite(Source):
         raise TypeError("A suite is several tables; load each source that `expand` returns.")
 
 
-def _table(entry: "Entry", name: str, source: str, target: str, drop: tuple[str, ...] = ()) -> "Table":
+def _table(entry: "CachedItem", name: str, source: str, target: str, drop: tuple[str, ...] = ()) -> "Table":
     import pandas as pd
 
     from benchmarks.datasets.frame import Roles, table_from_frame

@@ -11,8 +11,8 @@ from contextlib import suppress
 from threading import Thread
 from typing import Any
 
-from benchmarks.datasets.openml.cache import Entry
-from benchmarks.datasets.openml.server import PASSING_CODES, Failure, PassingFailure, Server
+from benchmarks.datasets.openml.cache import CachedItem
+from benchmarks.datasets.openml.server import PASSING_CODES, DownloadError, PassingError, Server
 from benchmarks.errors import InputError
 
 KEY_REFUSED = 103
@@ -33,12 +33,14 @@ def prepare(lifeline: Any) -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def download(server: Server, kind: str, subject: Any) -> Entry:
-    """The entry, or a Failure that holds no secret."""
+def download(server: Server, kind: str, subject: Any) -> CachedItem:
+    """The entry, or a DownloadError that holds no secret."""
     try:
         from openml import config, exceptions
     except Exception as error:  # The import reads the user's config file, and the error can quote its key.
-        raise Failure(f"the openml package did not start ({type(error).__name__}); check its config file") from None
+        raise DownloadError(
+            f"the openml package did not start ({type(error).__name__}); check its config file"
+        ) from None
     from benchmarks.datasets.openml.fetch import FETCHERS, as_failure, http_failure
 
     if config.server != server.api and not server.owns(config.server):
@@ -51,13 +53,13 @@ def download(server: Server, kind: str, subject: Any) -> Entry:
     except InputError:
         raise
     except exceptions.OpenMLPrivateDatasetError:
-        failure = Failure("it is private, and no valid OpenML key of its owner is configured")
+        failure = DownloadError("it is private, and no valid OpenML key of its owner is configured")
     except exceptions.OpenMLServerException as error:
         if error.code == KEY_REFUSED and config.apikey:  # OpenML refuses even public data to an outdated key.
             config.apikey = ""
             return download(server, kind, subject)
         reason = f"{error.message.removesuffix(' - None').strip('. ')} (OpenML error {error.code})"
-        failure = PassingFailure(reason) if error.code in PASSING_CODES else Failure(reason)
+        failure = PassingError(reason) if error.code in PASSING_CODES else DownloadError(reason)
     except Exception as error:  # The package meets a malformed reply with whatever its parsers raise.
         reply = re.search(r"Status code: (\d+)\n(.*)", str(error))
         failure = http_failure(int(reply[1]), reply[2]) if reply else as_failure(error)
