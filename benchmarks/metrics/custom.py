@@ -1,6 +1,7 @@
 """A user's own metric: a loss function, or a scikit-learn scorer."""
 
 import inspect
+import math
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -42,8 +43,8 @@ class CustomMetric(Metric):
     def best_shift(self, actuals: Actuals, prediction: np.ndarray) -> float | None:
         """A metric that no shift changes, such as explained variance, gets the one that leaves no bias."""
         y, weights = actuals.y, actuals.weights
-        losses = [self._loss(y, prediction + shift, weights) for shift in (0, y.std() / 7)]
-        return weighted.mean(y - prediction, weights) if np.isclose(*losses, rtol=1e-9, atol=0) else None
+        before, after = (self._loss(y, prediction + shift, weights) for shift in (0, y.std() / 7))
+        return weighted.mean(y - prediction, weights) if math.isclose(before, after) else None
 
     def best_factor(self, actuals: Actuals, prediction: np.ndarray) -> float | None:
         shift = self.best_shift(actuals, prediction)

@@ -71,8 +71,9 @@ class LossSearchRegressor(RegressorMixin, BaseEstimator):
 
     Examples
     --------
-    >>> x = np.random.default_rng(0).random((200, 2))
-    >>> model = LossSearchRegressor("mae", trials=1).fit(x, 10 * x[:, 0])
+    >>> random = np.random.default_rng(0)
+    >>> x = random.random((500, 2))
+    >>> model = LossSearchRegressor("mae").fit(x, 10 * x[:, 0] + random.laplace(size=500))
     >>> model.predict([[0.5, 0.5]]).round()
     array([5.])
     """

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.errors import InputError
 from configs.load import load_settings, presets, suite_files
-from runner.plan.question import pose
+from runner.plan.question import build_question
 
 
 def load(tmp_path, text, preset="quick", **flags):
@@ -13,7 +13,7 @@ def load(tmp_path, text, preset="quick", **flags):
 @pytest.mark.parametrize("preset", presets())
 @pytest.mark.parametrize("suite", suite_files())
 def test_shipped_suites_can_run_the_fixed_comparisons(suite, preset):
-    question = pose(load_settings(suite, preset))
+    question = build_question(load_settings(suite, preset))
     assert {"mae", "rmse"} <= {metric.name for metric in question.tuning_metrics}
     assert {"squared_error", "absolute_error", "pseudo_huber"} <= {each.name for each in question.objectives}
 
@@ -46,4 +46,4 @@ def test_an_own_table_is_never_capped_unasked():
 )
 def test_a_mistake_names_its_cure(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
-        pose(load(tmp_path, text))
+        build_question(load(tmp_path, text))

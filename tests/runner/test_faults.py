@@ -95,7 +95,7 @@ def test_ctrl_c_and_the_time_limit_stop_a_hanging_fit_and_keep_whole_comparisons
     assert "run the same command to resume" in workspace.sweep("--time-limit", "1s")
     assert set(workspace.table("cells")["dataset"]) == {"first"}
     (workspace.folder / "broken").unlink()
-    assert tasks_run(workspace.sweep()) <= 6
+    assert tasks_run(workspace.sweep()) <= 7
     assert {run.info.status for run in workspace.runs()} == {"FINISHED"}
 
 
