@@ -16,6 +16,7 @@ BENCHMARKS = (
     "lean",
     "autogluon",
     "stages",
+    "quantiles",
     "automl",
     "published",
     "claims",
