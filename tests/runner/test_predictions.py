@@ -185,7 +185,7 @@ def test_monotone_in_a_date_and_a_number(random, metric, learner):
         assert steps.sum(axis=0).min() > 3
 
 
-@pytest.mark.parametrize("zeros", [6, 300])
+@pytest.mark.parametrize("zeros", [6, 900])
 def test_a_large_feature_keeps_its_differences(random, zeros):
     y = np.append(10 * np.sin(np.arange(600) / 40), np.zeros(zeros)) + random.normal(0, 0.5, 600 + zeros)
     x = pd.DataFrame({"reading": np.append(1e12 + np.arange(600), np.zeros(zeros))})
