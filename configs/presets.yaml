@@ -1,7 +1,7 @@
 quick:
   description: A first look in minutes
   first_look: true
-  budget: {folds: 3, trials: 2, max_rounds: 200, max_rows: 2000, inner_folds: 3}
+  budget: {folds: 3, trials: 4, max_rounds: 200, max_rows: 2000, inner_folds: 3}
   own_table: {max_rounds: null, trials: 1}
 standard:
   description: Enough work to cite

@@ -95,7 +95,7 @@ def test_meaningless_ids_cost_under_one_percent(random):
 
 
 def test_a_label_of_one_row_is_not_in_the_export(random, tmp_path):
-    stores = np.repeat(np.arange(60), 10)
+    stores = np.repeat(np.arange(120), 5)
     x = pd.DataFrame({"store": [*(f"store {each}" for each in stores), "Ms Rare"]})
     fit("rmse", x, np.append(stores + random.normal(size=600), 777), trials=1).export(tmp_path / "model")
     description = (tmp_path / "model/data/lossbench/model.json").read_text()

@@ -55,7 +55,7 @@ def first_fold(comparison):
 
 def with_stores(table):
     """Enough labels for target encoding, each with a level of its own."""
-    stores = np.arange(len(table)) % 40
+    stores = np.arange(len(table)) % 101
     features = table.features.assign(store=pd.Categorical(stores.astype(str)))
     return replace(table, features=features, target=table.target + 3 * (stores % 7))
 
@@ -66,7 +66,7 @@ def custom(function, fingerprint=""):
 
 @pytest.mark.parametrize("role", [None, "times", "groups"])
 def test_test_targets_change_no_choice_and_no_prediction(role):
-    table = with_stores(make_table(**({role: np.arange(300) // 3} if role else {})))
+    table = with_stores(make_table(900, **({role: np.arange(900) // 3} if role else {})))
     settings = {"objectives": (*NAMES, "poisson+linear", "squared_error+network"), "strategy": "blend", "trials": 3}
     before, target = plan(table, quantiles=(0.2,), **settings), table.target.copy()
     target[before.folds[0].test] = np.random.default_rng(0).lognormal(5, 3, len(before.folds[0].test))
@@ -243,10 +243,10 @@ def test_all_that_changes_a_result_changes_the_identity():
 
 @pytest.mark.parametrize(
     ("metric", "times", "learner"),
-    [("mae", None, "xgboost"), ("poisson_deviance", None, "lightgbm"), ("pinball:0.8", np.arange(300), "xgboost")],
+    [("mae", None, "xgboost"), ("poisson_deviance", None, "lightgbm"), ("pinball:0.8", np.arange(900), "xgboost")],
 )
 def test_the_exported_model_is_the_one_that_the_folds_scored(metric, times, learner, tmp_path):
-    table, metrics = with_stores(make_table(times=times)), (get_metric(metric), METRICS[1])
+    table, metrics = with_stores(make_table(900, times=times)), (get_metric(metric), METRICS[1])
     table = replace(table, schema=table_from_frame(table.features, Roles(table.target), name="toy", source="").schema)
     objectives = (metrics[0].matched, "squared_error", "gamma+linear", "squared_error@log+network")
     comparison = plan(table, objectives, metrics, "blend", (0.1, 0.9), learner=learner)
