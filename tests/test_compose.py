@@ -133,5 +133,5 @@ def test_the_stack_gives_the_local_numbers(services, new_workspace, finished, tm
             command, cwd=workspace.folder, env=environment(workspace.folder, **variables("runner")), check=True
         )
         workspace.assert_same_as(finished, uri)
-    assert len(list((tmp_path / "artifacts").rglob("predictions.parquet"))) == 14
+    assert len(list((tmp_path / "artifacts").rglob("search.npz"))) == 7  # one per table and objective
     assert PASSWORD not in (tmp_path / "mlflow/service.log").read_text()
