@@ -5,7 +5,6 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.objectives import OBJECTIVES
 from configs.load import load_settings
 from perf.bench import Bench, run_python
 
@@ -26,13 +25,14 @@ def run(bench: Bench) -> None:
         "datasets": [table | {"name": f"wage_{number}"} for number in range(_TABLES)],
         **{"folds": _FOLDS, "inner_folds": 2, "trials": 1, "max_rounds": 3, "max_rows": 2000},
     }
-    tasks = _TABLES * _FOLDS * (len(OBJECTIVES) + 1)
+    wide = load_settings("regression").suite
+    tasks = _TABLES * _FOLDS * (len(wide.objectives) + 2)  # and the diagnosis and plug_in
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "many.yaml").write_text(yaml.safe_dump(suite))
         run_python("-c", _COUNTING, "--suite", "many.yaml", folder=folder)
         row = {
-            "cells": _TABLES * len(OBJECTIVES) * len(load_settings("regression").suite.tuning_metrics),
+            "cells": _TABLES * len(wide.objectives) * len(wide.tuning_metrics),
             "tasks": tasks,
             "parent_seconds_per_task": float((folder / "parent.seconds").read_text()) / tasks,
             "seconds_report": run_python("-m", "analysis", folder=folder).seconds,
