@@ -1,7 +1,6 @@
 """Outer folds and the inner splits within them. Nothing here reads the target to place a row."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -32,7 +31,7 @@ class Fold:
     fences: Bounds = Bounds()
     """Training targets beyond these are wild records, and count as lying on them."""
 
-    @cached_property
+    @property
     def validation(self) -> np.ndarray:
         """The inner splits' held-out rows, one split after another."""
         return np.concatenate([split.test for split in self.inner])

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +24,7 @@ from runner.findings import Findings
 from runner.model.refit import refit
 from runner.plan import memory
 from runner.plan.comparison import Comparison
+from runner.plan.effort import effort
 from runner.plan.question import Advice, Question
 from runner.tune.ensemble import FoldData
 from runner.tune.space import search_space
@@ -265,3 +267,12 @@ def test_a_table_that_will_not_fit_is_refused_with_a_row_count_that_will(monkeyp
     with pytest.raises(ValueError, match="--max-rows 150 or fewer"):
         plan()
     assert len(plan(max_rows=150).table) == 150
+
+
+def test_reading_a_task_does_not_change_it():
+    """A pool pickles tasks in another thread meanwhile, and pickling fails if an object gains an attribute."""
+    comparison = plan(strategy="blend")
+    tasks = comparison.tasks
+    before = pickle.dumps((tasks, comparison.table))
+    assert all(effort(task, comparison.table) > 0 for task in tasks)
+    assert pickle.dumps((tasks, comparison.table)) == before
