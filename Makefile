@@ -33,11 +33,11 @@ lint: $(READY)
 ui: $(RUNS)
 	$(BIN)/lossbench ui $(ARGS)
 
-# AutoGluon needs an older Python and pandas, and skips its fastai model under a newer torch.
+# AutoGluon needs an older Python and pandas, and skips its fastai model under a newer torch or plum-dispatch.
 # Our own settings for uv leave out NCCL, without which torch does not import.
 $(VENV)/peers/.ready: $(RUNS)
 	$(BIN)/uv venv --quiet --no-config --clear --python 3.13 $(VENV)/peers
-	$(BIN)/uv pip install --quiet --no-config --compile-bytecode --python $(VENV)/peers/bin/python torch==2.13.0 \
+	$(BIN)/uv pip install --quiet --no-config --compile-bytecode --python $(VENV)/peers/bin/python torch==2.13.0 "plum-dispatch<2.9" \
 		"autogluon.tabular[fastai,catboost,lightgbm,xgboost]==1.6.3"
 	touch $@
 

@@ -72,3 +72,5 @@ def run_app(app: typer.Typer, name: str) -> None:
             text = f"{error.strerror}, at {error.filename or 'the output or the temporary folder'}."
         say(f"Error: {redact(text)} Finished work is kept; put that right and run the same command.", "red")
         sys.exit(FAILED)
+    finally:
+        gc.freeze()  # or else Python spends two seconds on those objects as it exits

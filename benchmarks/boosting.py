@@ -74,13 +74,6 @@ class Started(ABC):
         self.matrices = train, held_out
         self.layout = design.layout.with_number(int(self.constrained)) if self.start.is_feature else design.layout
 
-    def labels(self) -> Labels:
-        """What the start leaves of the targets, for a loss that the learner has itself."""
-        bound, loss = self.bound, self.bound.objective.built_in
-        assert loss
-        values = (bound.z - bound.scaling.start) / bound.scaling.unit - self.train_start
-        return Labels(loss, values, None if bound.weights is None else bound.weights / bound.weights.mean())
-
     @abstractmethod
     def begin(self, params: Mapping[str, float]) -> LearningCurve:
         """A trial with these parameters, not yet trained."""
@@ -96,6 +89,13 @@ class Binned(Started):
         bins = bins or bin_count(*design.train.shape)
         self.learner = get_learner(trainer.learner)(*self.matrices, self.layout, bins, trainer.threads)
         del self.matrices  # with the start as a feature, they are a copy
+
+    def labels(self) -> Labels:
+        """What the start leaves of the targets, for a loss that the learner has itself."""
+        bound, loss = self.bound, self.bound.objective.built_in
+        assert loss
+        values = (bound.z - bound.scaling.start) / bound.scaling.unit - self.train_start
+        return Labels(loss, values, None if bound.weights is None else bound.weights / bound.weights.mean())
 
     def begin(self, params: Mapping[str, float]) -> Boosting:
         return Boosting(self, params)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-lazy from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
+lazy from sklearn.model_selection import GroupKFold
 
 from benchmarks import weighted
 from benchmarks.datasets.table import Split, Table
@@ -83,34 +83,33 @@ class Splitter:
                 f"{self._table.name} is split {self.rule}, but some training rows hold only {len(distinct)} "
                 f"distinct values for {count} splits. Use fewer --folds, more rows, or a finer column."
             )
-        if self._table.series_ids is not None:
-            return self._backtest(rows, keys, count)
         if by_time:
-            cuts = (
-                TimeSeriesSplit(count).split(distinct) if count > 1 else [np.array_split(np.arange(len(distinct)), 2)]
-            )
-            splits = [Split(rows[keys < test[0]], rows[(keys >= test[0]) & (keys <= test[-1])]) for _, test in cuts]
-            return (
-                splits
-                if self._table.groups is None
-                else list(map(self._with_new_groups, splits, range(count), strict=True))
-            )
+            return self._in_time(rows, keys, count)
         if len(distinct) == len(rows):
-            parts = KFold(count, shuffle=True, random_state=self._seed).split(rows)
+            tests = np.array_split(np.random.RandomState(self._seed).permutation(len(rows)), count)
         else:
             # Unshuffled, GroupKFold balances fold sizes; relabelling the groups lets the seed break its ties.
             labels = np.random.default_rng(self._seed).permutation(len(distinct))
-            parts = GroupKFold(count).split(rows, groups=labels[keys])
-        return [Split(rows[train], rows[test]) for train, test in parts]
+            tests = [test for _, test in GroupKFold(count).split(rows, groups=labels[keys])]
+        return [Split(np.delete(rows, test), rows[np.sort(test)]) for test in tests]
 
-    def _backtest(self, rows: np.ndarray, keys: np.ndarray, count: int) -> list[Split]:
-        """Splits of series that share the last quarter of the periods. Each trains on what its first order knew."""
+    def _in_time(self, rows: np.ndarray, keys: np.ndarray, count: int) -> list[Split]:
+        """Splits that test equal stretches of the latest times, and train on all that is earlier.
+
+        For series the stretches share the last quarter, and each trains on what its first order knew.
+        """
         periods, gap = int(keys.max()) + 1, (self._table.roles.horizon or 1) - 1
-        edges = np.linspace(periods - max(periods // 4, count), periods, count + 1).astype(int)
-        return [
+        is_series = self._table.series_ids is not None
+        tested = max(periods // 4, count) if is_series else periods // (count + 1) * count
+        splits = [
             Split(rows[keys < max(start - gap, 1)], rows[(keys >= start) & (keys < end)])
-            for start, end in pairwise(edges)
+            for start, end in pairwise(periods - tested + tested * np.arange(count + 1) // count)
         ]
+        return (
+            splits
+            if is_series or self._table.groups is None
+            else [*map(self._with_new_groups, splits, range(count), strict=True)]
+        )
 
     def samples(self, size: int, count: int, most_test_rows: int) -> list[Split]:
         """Up to `count` training samples that share no row, and the same test rows for all: a third at most.

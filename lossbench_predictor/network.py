@@ -12,13 +12,16 @@ class NetworkInputs:
     middles: np.ndarray
     scales: np.ndarray
     codes: np.ndarray
+    ramps: tuple[tuple[int, float, float], ...] = ()
+    """Further inputs, each of which rises as one column goes from a low value to a high one (Gorishniy et al. 2022)."""
 
     def prepare(self, matrix: np.ndarray) -> np.ndarray:
         """Numbers standardised and softly kept within 3 either way, a blank at the middle; categories one-hot."""
         numeric = self.codes == 0
         x = np.nan_to_num((matrix[:, numeric] - self.middles[numeric]) / self.scales[numeric]).clip(-1e6, 1e6)
         hot = [matrix[:, [position]] == np.arange(self.codes[position]) for position in np.flatnonzero(~numeric)]
-        return np.concatenate([x / np.sqrt(1 + x * x / 9), *hot], axis=1, dtype=np.float32)
+        ramps = [np.interp(matrix[:, [position]], ends, (-0.25, 0.25)) for position, *ends in self.ramps]
+        return np.concatenate([x / np.sqrt(1 + x * x / 9), *hot, *map(np.nan_to_num, ramps)], axis=1, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)

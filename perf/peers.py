@@ -36,7 +36,8 @@ def autogluon(
         predictor = TabularPredictor(TARGET, path=folder, verbosity=1, **problems[metric]).fit(
             train, num_cpus=1, **settings
         )
-        if not settings and len(failures := predictor.model_failures()):
+        # Running out of a time limit is no fault.
+        if failures := [each for each in predictor.model_failures().get("exc_type", ()) if "Time" not in each]:
             raise RuntimeError(f"AutoGluon skipped models, so it would not be a fair peer:\n{failures}")
         return predictor.predict(test), predictor.model_names()
 

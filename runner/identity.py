@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.learners import learner_version
 
-ENGINE_VERSION = 5
+ENGINE_VERSION = 6
 """Raise this with any change to the code that can change a result, so that old runs are not reused."""
 
 

@@ -11,7 +11,6 @@ from analysis import store
 from benchmarks import weighted
 from benchmarks.boosting import Trainer
 from benchmarks.datasets.table import Table
-from benchmarks.diagnosis import diagnose
 from benchmarks.metrics import Actuals, Metric
 from benchmarks.records import Diagnosis, Failure, MemberFit
 from benchmarks.rules_of_thumb import rules_of_thumb
@@ -22,6 +21,7 @@ from runner.execute.scheduler import Scheduler
 from runner.execute.tasks import Task
 from runner.fit.fit import Fit, fit
 from runner.plan.table_plan import TablePlan
+lazy from benchmarks.diagnosis import diagnose
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,6 +36,9 @@ class Watcher(Protocol):
     def planned(self, table: str, efforts: dict[str, float]) -> None:
         """These tasks, by identity, are about to run. It hears of all of them before the first is done."""
 
+    def step(self, line: str) -> None:
+        """What is being done between tasks."""
+
     def say(self, message: str) -> None:
         """Something that the user should know."""
 
@@ -120,9 +123,8 @@ class Sweep:
         results.sort(key=lambda each: plan.folds.index(each.fold))
         summary = summarise(plan, results)
         if plan.spec.strategy and summary.complete:
-            self.watcher.say("Scoring the chosen model, and describing it.")
             fits = [each.fit for each in results]
-            summary, self._model, self._predictions = give_verdict(plan, fits, summary, self.cores)
+            summary, self._model, self._predictions = give_verdict(plan, fits, summary, self.cores, self.watcher.step)
         self._unpublished[plan] = summary
 
     def _publish(self, patience: float | None = None) -> None:
@@ -133,6 +135,7 @@ class Sweep:
                 if self._store_away:
                     self.ledger.experiment.refresh()
                 plan, summary = next(iter(self._unpublished.items()))
+                self.watcher.step(f"Logging {summary.name} to MLflow.")
                 # In a thread that Ctrl-C cannot reach, since a write that is cut off can leave SQLite locked.
                 with ThreadPoolExecutor(1) as writer:
                     writer.submit(self.ledger.publish, plan, self._results[plan], summary, self._predictions).result()

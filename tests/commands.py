@@ -1,11 +1,13 @@
 """Running lossbench as a user does: as a process, in a folder."""
 
+import multiprocessing
 import os
 import re
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +35,16 @@ max_rounds: 30
 """
 TASKS = 22
 """Per fold: four searches for the first table and three for the second; a diagnosis and plug_in for each."""
+
+
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["tests.commands", "tests.forked"])
+
+
+def _run_forked(*arguments):
+    from tests.forked import run
+
+    run(*arguments)
 
 
 def environment(folder, **more):
@@ -63,14 +75,22 @@ class Workspace:
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=environment(self.folder), **output, **options)
 
-    def run(self, *arguments, status=0, **options):
-        return finish(self.start(*arguments, **options), status)
+    def run(self, command, *flags, status=0, before=tuple):
+        """The output of a whole command. It has one worker unless the flags ask for more."""
+        arguments = list(map(str, [command, *("--jobs", 1) * (command == "run"), *flags]))
+        with tempfile.NamedTemporaryFile("r") as output:
+            job = arguments, self.folder, environment(self.folder), output.name, before
+            process = FORKS.Process(target=_run_forked, args=job)
+            process.start()
+            process.join(180)
+            process.kill()
+            return checked(output.read(), process.exitcode, status)
 
     def start_sweep(self, *flags, **options):
         return self.start("run", "--suite", "toy.yaml", *flags, **options)
 
     def sweep(self, *flags, status=0, **options):
-        return finish(self.start_sweep(*flags, **options), status)
+        return self.run("run", "--suite", "toy.yaml", *flags, status=status, **options)
 
     def table(self, name, experiment="toy-quick"):
         return pd.read_csv(self.folder / "reports" / experiment / f"{name}.csv")
@@ -100,7 +120,11 @@ def finish(process, status=0):
         output, _ = process.communicate(timeout=180)
     finally:
         process.kill()
-    assert process.returncode == status, output
+    return checked(output, process.returncode, status)
+
+
+def checked(output, status, expected):
+    assert status == expected, output
     assert "Traceback" not in output, output
     return output
 

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from runner.track import embedded
-from tests.commands import Workspace
+from tests.commands import Workspace, finish
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +36,6 @@ def workspace(new_workspace):
 def finished(new_workspace):
     """An undisturbed sweep. Copy it before changing it."""
     workspace, start = new_workspace(store=False), time.monotonic()
-    workspace.result = workspace.sweep("--jobs", 2)
+    workspace.result = finish(workspace.start_sweep("--jobs", 2))
     workspace.seconds = time.monotonic() - start
     return workspace

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
-from scipy import stats
+lazy from scipy import stats
 
 from analysis.numbers import counted, difference, number
 from analysis.report import glossary, wording

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import cache
 from statistics import fmean
 from typing import Self
 
 import numpy as np
-from scipy import stats
+lazy from scipy import special, stats
 
 LEVEL = 0.05
 
@@ -32,9 +32,8 @@ def log_ratio(loss: float, baseline: float) -> float:
     return math.log(max(loss, least) / max(baseline, least)) if least > 0 else 0.0
 
 
-@lru_cache
 def _critical(degrees: float) -> float:
-    return float(stats.t.ppf(1 - LEVEL / 2, degrees))
+    return float(special.stdtrit(degrees, 1 - LEVEL / 2))
 
 
 def margin(without_block: Sequence[float], ordered: bool = False) -> float:

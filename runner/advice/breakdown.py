@@ -37,8 +37,9 @@ def break_down(
         )
         for name in dict.fromkeys([*ranked[:_DRIVERS], *labelled])
     }
+    # Two columns can cut out the very same rows, which are then listed once, under the column that matters more.
     short = {
-        shortfall: each
+        (shortfall, each.rows, each.score): each
         for segments in reversed(by_column.values())
         for each in segments
         if 0.02 * overall.rows <= each.rows < overall.rows and (shortfall := tested.shortfall(each)) > -np.inf

@@ -1,7 +1,7 @@
 """The verdict on one table: a model from validation rows, and what the outer folds say of that way of choosing."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,7 +38,9 @@ class Advice(NamedTuple):
     predictions: pd.DataFrame | None = None
 
 
-def give_verdict(plan: TablePlan, fits: Sequence[Fit], summary: DatasetSummary, cores: int) -> Advice:
+def give_verdict(
+    plan: TablePlan, fits: Sequence[Fit], summary: DatasetSummary, cores: int, step: Callable[[str], object] = str
+) -> Advice:
     """Decide what ships, score that very model on each outer fold, and describe it.
 
     Parameters
@@ -49,6 +51,8 @@ def give_verdict(plan: TablePlan, fits: Sequence[Fit], summary: DatasetSummary, 
     summary : DatasetSummary
         With every strategy's scores.
     cores : int
+    step : callable, optional
+        Hears what is about to be done.
 
     Returns
     -------
@@ -64,7 +68,7 @@ def give_verdict(plan: TablePlan, fits: Sequence[Fit], summary: DatasetSummary, 
     if table.exposure is not None:
         rows = rows.assign(**{str(table.roles.exposure_column): table.exposure})
     for fit in outer:
-        fold = fit.data.fold
+        step(f"Scoring the chosen model on fold {(fold := fit.data.fold).number + 1} of {len(outer)}.")
         parts.append(fit.model(shipped, cores).predict_typed(rows.iloc[fold.test]))
         sides = {shipped: parts[-1][:, 0]}
         if table.incumbent is not None:
@@ -86,6 +90,7 @@ def give_verdict(plan: TablePlan, fits: Sequence[Fit], summary: DatasetSummary, 
         rival=_predicted(outer, judged.rival.baseline) if judged and judged.rival else None,
         exposure=weighted.take(table.exposure, positions),
     )
+    step("Finding the columns that drive it, and where it does worst.")
     drivers = find_drivers(table, model)
     assert table.schema
     facts = break_down(
@@ -96,6 +101,7 @@ def give_verdict(plan: TablePlan, fits: Sequence[Fit], summary: DatasetSummary, 
     )
     y, overall, (values, counts) = tested.actuals.y, facts.overall, np.unique(table.target, return_counts=True)
     centres = final.choices[PLUG_IN] if model.levels else final.choices[shipped]
+    step("Checking later dates and new labels, and scoring train.py.")
     verdict = Verdict(
         members=tuple(each.brief(settings=True) for each in final.choices[shipped]),
         centre=tuple(share for each in centres for share in each.built_on),

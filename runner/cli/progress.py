@@ -8,8 +8,6 @@ from rich.progress import Progress as Bar
 
 from analysis import terminal
 
-_SECONDS_BETWEEN_LINES = 15
-
 
 def duration(seconds: float) -> str:
     """A rough length of time.
@@ -52,11 +50,15 @@ class Progress:
             self._tasks_done += 1
             self._work_done += effort
             left = (now - self._start) * max(self._work / self._work_done - 1, 0)
-            line = f"{self._tasks_done:,} of {self._tasks:,} tasks, about {duration(left)} left ({table})"
-            self._bar.update(self._task, description=line, total=self._work, completed=self._work_done)
-            if not self._live and now - self._last_line > _SECONDS_BETWEEN_LINES:
-                self._last_line = now
-                self.say(line)
+            self._bar.update(self._task, total=self._work, completed=self._work_done)
+            self.step(f"{self._tasks_done:,} of {self._tasks:,} tasks, about {duration(left)} left ({table})", 15)
+
+    def step(self, line: str, seconds: float = 2) -> None:
+        """Show what is being done. Away from a terminal it is said only after that many `seconds` of silence."""
+        self._bar.update(self._task, description=line)
+        if not self._live and time.monotonic() - self._last_line > seconds:
+            self._last_line = time.monotonic()
+            self.say(line)
 
     @property
     def _tasks(self) -> int:

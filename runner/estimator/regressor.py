@@ -18,6 +18,7 @@ from sklearn.exceptions import FitFailedWarning
 from sklearn.metrics import r2_score
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
 
 from benchmarks.datasets.roles import split_costs
 from benchmarks.datasets.table import Table
@@ -317,7 +318,8 @@ def _fit_in_threads(plan: TablePlan, cores: int, deadline: float) -> Fit:
     pool = ThreadPool(*share_cores(cores, len(members), table.features.memory_usage().sum()))
     turns = math.ceil(sum(isinstance(each, Trees) for each in members) / pool.slots) or 1
     spec = replace(plan.spec, seconds_a_search=_SEARCHING_SHARE * (deadline - time.monotonic()) / turns)
-    with closing(Scheduler(pool, {})) as scheduler:
+    # On the network's small matrices, threads of BLAS only fight the members for cores.
+    with closing(Scheduler(pool, {})) as scheduler, threadpool_limits(1, "blas"):
         return fit(table, fold, spec, scheduler)
 
 

@@ -17,7 +17,6 @@ from benchmarks.metrics import Metric
 from benchmarks.network import NetworkRows
 from benchmarks.objectives import get_objective, split_name
 from benchmarks.objectives.quantile import Quantile
-from benchmarks.objectives.squared import SquaredError
 from benchmarks.records import Candidate
 from configs.models import Budget
 from lossbench_predictor.predictors import Blend
@@ -113,8 +112,8 @@ class SmallNetwork(Tuned):
     """A small neural network on a linear start. It has nothing to tune but its rounds, so its search is one trial."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.objective, SquaredError):
-            raise InputError("The network is trained on squared error alone; write squared_error+network.")
+        if not self.is_centre:
+            raise InputError(f"{self.name} needs a smooth loss, as in squared_error+network.")
 
     def objection(self, table: Table, y: np.ndarray, learner: str) -> str | None:
         return (

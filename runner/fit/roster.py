@@ -34,7 +34,8 @@ def shortlist(spec: Spec, y: np.ndarray, of_series: bool = False) -> tuple[Membe
     They were chosen to differ, as a blend gains from that: small trees on a line, large trees (the search `~4`),
     trees on the log scale, and the network.
     """
-    metric, centred, network = spec.metric, y - y.mean(), "squared_error+network"
+    metric, centred = spec.metric, y - y.mean()
+    network = "squared_error+network" if isinstance(metric.rewards, Mean) else "pseudo_huber+network"
     skewed = y.min() >= 0 and np.mean(centred**3) > _SKEWED * np.mean(centred**2) ** 1.5
     on_log = "log_squared_error" if y.min() > 0 else "poisson"  # Poisson's loss allows zeros
     if of_series:  # their history does the work of a line, and further members gained nothing

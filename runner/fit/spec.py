@@ -62,8 +62,8 @@ class Spec:
 
     @property
     def trainer(self) -> Trainer:
-        """A model to ship hurries along long curves, unless it has trials in which to tune its rate."""
-        return Trainer(self.budget.learner, self.budget.seed, hurries=bool(self.strategy) and self.budget.trials == 1)
+        """A model to ship hurries along long curves, unless a cap on rounds has set its rate."""
+        return Trainer(self.budget.learner, self.budget.seed, hurries=bool(self.strategy) and not self.budget.max_rounds)
 
     @property
     def metric(self) -> Metric:

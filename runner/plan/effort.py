@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from benchmarks.boosting import bin_count
 from benchmarks.datasets.table import Table
-from benchmarks.diagnosis.pilot import PILOT_ROWS
 from benchmarks.splits import HOLD_OUT_FROM, Fold
 from runner.execute.pools import ThreadPool
 from runner.execute.scheduler import Scheduler
 from runner.fit.fit import fit
 from runner.fit.member import Member
 from runner.plan.table_plan import TablePlan
+lazy from benchmarks.diagnosis.pilot import PILOT_ROWS
 
 _PROBE_ROUNDS = 100
 

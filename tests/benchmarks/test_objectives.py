@@ -96,7 +96,9 @@ def test_any_loss_learns_on_any_link_that_it_allows(name, link):
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-@pytest.mark.parametrize("name", [*OURS, "squared_error+linear", "tweedie:1.3+linear", "squared_error+network"])
+@pytest.mark.parametrize(
+    "name", [*OURS, "squared_error+linear", "tweedie:1.3+linear", "squared_error+network", "poisson+network"]
+)
 def test_every_learner_trains_it(name, learner):
     errors = train(name, make_table(1000), learner=learner) - make_frame(1000)[1][1::2]
     assert errors.std() < (1.3 if "0.9" in name else 0.9)

@@ -134,7 +134,7 @@ def test_a_store_that_cannot_grow(workspace, finished):
     """A limit on file size makes writes fail as a full disk does, and needs no root."""
     database = workspace.folder / "mlflow.db"
     limit = database.stat().st_size + 20_000
-    output = workspace.sweep(status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    output = workspace.sweep(status=1, before=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit)))
     assert "Cannot use the MLflow store" in output
     with closing(sqlite3.connect(database)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

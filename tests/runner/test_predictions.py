@@ -238,3 +238,19 @@ def test_quantiles_cover_their_share_overall_and_in_each_fifth(random, noise):
     np.testing.assert_allclose(covered.mean(), levels, atol=0.02)
     np.testing.assert_allclose(covered.groupby(fifths).mean(), [levels] * 5, atol=0.05)
     assert (np.diff(quantiles[:, [1, 2, 0]], axis=1) >= 0).all()
+
+
+def test_a_network_follows_a_step_and_under_a_robust_loss_ignores_outliers(random):
+    x = uniform(random, 1_000)
+    truth = 4.0 * (x["a"] > 0.5) + 4 * x["a"] * x["b"]
+    y = truth + random.normal(0, 0.1, 1_000) + 50 * (random.random(1_000) < 0.1) * random.normal(size=1_000)
+    squared, robust = (
+        np.abs(fit("mae", x, y, objectives=[name], cv=2, max_rounds=100).predict(x) - truth).mean()
+        for name in ("squared_error+network", "pseudo_huber+network")
+    )
+    assert robust < 0.15 < 0.25 < squared
+
+
+def test_a_network_needs_a_smooth_loss(random):
+    with pytest.raises(ValueError, match="needs a smooth loss"):
+        fit("mae", uniform(random, 50), random.random(50), objectives=["absolute_error+network"])
