@@ -11,8 +11,11 @@ export MLFLOW_DISABLE_TELEMETRY := true
 run: $(RUNS)
 	$(BIN)/python -m runner $(if $(filter --suite% --data --data=%,$(ARGS)),,--suite regression) $(ARGS)
 
+# Three at a time, as some tests only wait. Idle threads must not spin, or they slow the other tests.
 test: $(READY)
-	$(BIN)/pytest -n 2 -m "not services and not examples and not long" $(ARGS)
+	$(BIN)/python -m compileall -q analysis benchmarks configs lossbench_predictor runner
+	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile \
+		-m "not services and not examples and not long" $(ARGS)
 
 test-services test-examples test-long: test-%: $(READY)
 	$(BIN)/pytest -m $* $(ARGS)

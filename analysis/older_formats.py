@@ -5,15 +5,13 @@ so the report leaves them out with no code of its own.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from analysis import store
 from analysis.results import Dataset
-
-if TYPE_CHECKING:
-    from analysis.read import Runs
+lazy from analysis.read import Runs
 
 Stored = dict[str, Any]
 

@@ -1,7 +1,7 @@
 """The names that the writer and the reader of an MLflow store share.
 
 A sweep writes a run per cell, per objective's search, per dataset's summary and per plan. The estimator writes a run
-per fit. Every command imports this module, so it imports MLflow and SQLAlchemy only in the functions that use them.
+per fit. Every command imports this module, so it imports MLflow and SQLAlchemy only when they are used.
 """
 
 import logging
@@ -10,12 +10,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from sqlalchemy import URL, make_url
 
 from benchmarks.errors import InputError, StoreError
-
-if TYPE_CHECKING:
-    from benchmarks.summaries import CellName
+lazy from benchmarks.summaries import CellName
 
 FORMAT_VERSION = 3
 """`older_formats` says how the earlier ones differ."""
@@ -194,21 +194,12 @@ def _is_from_newer_mlflow(message: str) -> bool:
 
 def embedded_path(uri: str) -> Path | None:
     """The database file of an embedded store, or None for any other store."""
-    if not uri.startswith("sqlite:///"):
-        return None
-    from sqlalchemy import make_url
-
-    return Path(make_url(uri).database or "").resolve()
+    return Path(make_url(uri).database or "").resolve() if uri.startswith("sqlite:///") else None
 
 
 def embedded_uri(database: Path) -> str:
-    """The URI of a database file, escaped as the installed SQLAlchemy reads it."""
-    from sqlalchemy import URL
-
-    uri = URL.create("sqlite", database=str(database)).render_as_string()
-    if embedded_path(uri) != database.resolve():
-        raise InputError(f"SQLAlchemy before 2.1 cannot open {database}. Upgrade it, or use a folder with no `?`.")
-    return uri
+    """The URI of a database file, escaped as SQLAlchemy reads it."""
+    return URL.create("sqlite", database=str(database)).render_as_string()
 
 
 def embedded_artifacts(database: Path) -> Path:

@@ -2,16 +2,14 @@
 
 import zlib
 from itertools import product
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PositiveFloat
 
 from benchmarks.datasets.roles import Roles
 from benchmarks.datasets.source import LoadContext, Source
 from benchmarks.errors import unknown_name
-
-if TYPE_CHECKING:
-    from benchmarks.datasets.table import Table
+lazy from benchmarks.datasets.table import Table
 
 TEST_ROWS = 20_000
 

@@ -3,13 +3,11 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ConfigDict
 
-if TYPE_CHECKING:
-    from benchmarks.datasets.openml.client import OpenMLClient
-    from benchmarks.datasets.table import Table
+lazy from benchmarks.datasets.openml.client import OpenMLClient
+lazy from benchmarks.datasets.table import Table
 
 
 @dataclass(frozen=True)

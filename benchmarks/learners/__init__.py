@@ -2,12 +2,9 @@
 
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
-from typing import TYPE_CHECKING
 
 from benchmarks.errors import InputError, unknown_name
-
-if TYPE_CHECKING:
-    from benchmarks.learners.base import Learner
+lazy from benchmarks.learners.base import Learner
 
 LEARNERS = {"xgboost": ("xgboost", "xgboost-cpu"), "lightgbm": ("lightgbm",)}
 """The distributions that may provide each."""

@@ -5,16 +5,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 from typer import Option
 
 from analysis.terminal import say
 from benchmarks.errors import InputError
-
-if TYPE_CHECKING:
-    from benchmarks.datasets.files.source import FileSource
-    from benchmarks.datasets.table import Table
+lazy from benchmarks.datasets.files.source import FileSource
+lazy from benchmarks.datasets.table import Table
 
 Text = str | None
 
@@ -54,7 +52,6 @@ class FormatFlags:
 
     def file_source(self, file: Path, target: Text, **more: Any) -> FileSource:
         """The table that these flags describe."""
-        from benchmarks.datasets.files.source import FileSource
         from configs.load import checked
 
         if not target:

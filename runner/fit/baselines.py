@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,7 @@ from lossbench_predictor.additive import Additive
 from lossbench_predictor.predictors import Blend, constant
 from lossbench_predictor.scales import Adjustment, Scaling
 from runner.fit.member import Job, Member
-
-if TYPE_CHECKING:
-    from runner.fit.spec import Spec
+lazy from runner.fit.spec import Spec
 
 _RECENT_SHARES = (1.0, 0.3, 0.1, 0.03, 0.01)
 

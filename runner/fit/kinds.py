@@ -4,7 +4,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -25,9 +25,7 @@ from runner.fit.on_centre import CentreAndSpread, QuantileFromCentre
 from runner.tune.ensemble import Ensembles
 from runner.tune.search import Search
 from runner.tune.space import portfolio
-
-if TYPE_CHECKING:
-    from runner.fit.spec import Spec
+lazy from runner.fit.spec import Spec
 
 _USUAL_ROUNDS = 1_000
 """The cap that a search without one takes about as long as."""

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,9 +18,7 @@ from benchmarks.objectives import Objective
 from benchmarks.records import Candidate, MemberFit
 from lossbench_predictor import storage
 from lossbench_predictor.predictors import Predictor, Rows
-
-if TYPE_CHECKING:
-    from runner.fit.spec import Spec
+lazy from runner.fit.spec import Spec
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from lossbench_predictor.distribution import Scale
 from lossbench_predictor.predictors import Blend
 from lossbench_predictor.scales import Link
 from runner.fit.member import Job, Member
-
-if TYPE_CHECKING:
-    from runner.fit.spec import Spec
+lazy from runner.fit.spec import Spec
 
 
 @dataclass(frozen=True)

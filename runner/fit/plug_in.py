@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from benchmarks.strategies import Choice, OutOfFold, best_mix, blend_of, greedy_
 from lossbench_predictor.distribution import ByExposure, Scale
 from lossbench_predictor.predictors import EXPOSURE, Rows
 from runner.fit.member import Job, Member
-
-if TYPE_CHECKING:
-    from runner.fit.spec import Spec
+lazy from runner.fit.spec import Spec
 
 
 @dataclass(frozen=True)

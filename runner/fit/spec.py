@@ -63,7 +63,9 @@ class Spec:
     @property
     def trainer(self) -> Trainer:
         """A model to ship hurries along long curves, unless a cap on rounds has set its rate."""
-        return Trainer(self.budget.learner, self.budget.seed, hurries=bool(self.strategy) and not self.budget.max_rounds)
+        return Trainer(
+            self.budget.learner, self.budget.seed, hurries=bool(self.strategy) and not self.budget.max_rounds
+        )
 
     @property
     def metric(self) -> Metric:

@@ -102,7 +102,8 @@ def test_a_year_and_a_month_are_one_time(random, time, named):
 def test_eight_o_clock_stays_eight_when_the_clocks_change(random, form):
     times = pd.date_range("2024-01-08", periods=24 * 60, freq="h", tz="Europe/Berlin")
     given = {"zone": times, "text": times.astype(str), "naive": times.tz_localize(None)}[form]
-    model = fit(pd.DataFrame({"at": given}), np.where(times.hour == 8, 100, 10) + random.normal(size=len(times)))
+    y = np.where(times.hour == 8, 100, 10) + random.normal(size=len(times))
+    model = fit(pd.DataFrame({"at": given}), y, objectives=["squared_error"])
     summer = pd.Timestamp("2024-04-10 08:00", tz="Europe/Berlin")
     for value in (summer, summer.isoformat(), summer.tz_localize(None), "2024-04-10 08:00"):
         assert predict(model, at=value) == pytest.approx(100, abs=3)

@@ -47,7 +47,7 @@ def test_rmsle_can_predict_zero(random):
     x = uniform(random, 4_000)
     y = np.where(x["a"] < 0.3, 0, random.normal(5_000, 500, 4_000))
     plain = xgboost.XGBRegressor(n_jobs=1).fit(x[:2_000], np.log1p(y[:2_000])).predict(x[2_000:])
-    ours = fit("rmsle", x[:2_000], y[:2_000]).predict(x[2_000:])
+    ours = fit("rmsle", x[:2_000], y[:2_000], cv=2).predict(x[2_000:])
     assert np.median(ours[y[2_000:] == 0]) < 0.05
     assert metrics.root_mean_squared_log_error(y[2_000:], ours) <= 1.05 * np.std(plain - np.log1p(y[2_000:]))
 
@@ -173,7 +173,7 @@ def test_fits_run_until_they_stop_improving(random):
     x = uniform(random, 6_000, "abc")
     y = np.exp(5 * x["a"] * x["b"] + 2 * x["c"]) * random.lognormal(0, 0.05, 6_000)
     free, capped = (
-        fit("mae", x[:3_000], y[:3_000], objectives=["absolute_error"], trials=1, max_rounds=cap) for cap in (None, 30)
+        fit("mae", x[:3_000], y[:3_000], objectives=["absolute_error"], cv=1, max_rounds=cap) for cap in (None, 30)
     )
     assert free.results_["params"][0]["rounds"] > 200
     assert (free.results_["capped"].any(), capped.results_["capped"][0]) == (False, True)

@@ -1,14 +1,11 @@
 """A user's own file as a dataset."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from benchmarks.datasets.files.options import ReadOptions
 from benchmarks.datasets.roles import Roles
 from benchmarks.datasets.source import LoadContext, Source
-
-if TYPE_CHECKING:
-    from benchmarks.datasets.table import Table
+lazy from benchmarks.datasets.table import Table
 
 
 class FileSource(Source, Roles, ReadOptions):

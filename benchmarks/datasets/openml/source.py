@@ -1,17 +1,14 @@
 """OpenML's tasks, datasets and suites, by id."""
 
 from io import BytesIO
-from typing import TYPE_CHECKING
 
 from pydantic import PositiveInt
 
 from benchmarks.datasets.roles import Roles
 from benchmarks.datasets.source import LoadContext, Source
 from benchmarks.errors import InputError
-
-if TYPE_CHECKING:
-    from benchmarks.datasets.openml.cache import CachedItem
-    from benchmarks.datasets.table import Table
+lazy from benchmarks.datasets.openml.cache import CachedItem
+lazy from benchmarks.datasets.table import Table
 
 
 class OpenMLTask(Source):

@@ -148,8 +148,8 @@ def test_a_baseline_ships_if_the_test_rows_show_the_advice_to_be_worse(tmp_path)
 
 
 def test_a_wild_target_is_reported(tmp_path):
-    _, frame = uniform(300)
-    frame["y"] = 10 + 10 * frame["a"]
+    random, frame = uniform(300)
+    frame["y"] = 10 + 10 * frame["a"] + random.normal(0, 0.5, 300)
     frame.loc[7, "y"] = 1e9
     advised = advise(frame, tmp_path, objectives=PLAIN)
     assert "in data row 8, far beyond the nearest ordinary value" in advised.text
