@@ -240,7 +240,7 @@ def test_quantiles_cover_their_share_overall_and_in_each_fifth(random, noise):
     assert (np.diff(quantiles[:, [1, 2, 0]], axis=1) >= 0).all()
 
 
-def test_a_network_follows_a_step_and_under_a_robust_loss_ignores_outliers(random):
+def test_a_network_under_a_robust_loss_ignores_outliers(random):
     x = uniform(random, 1_000)
     truth = 4.0 * (x["a"] > 0.5) + 4 * x["a"] * x["b"]
     y = truth + random.normal(0, 0.1, 1_000) + 50 * (random.random(1_000) < 0.1) * random.normal(size=1_000)
@@ -249,6 +249,17 @@ def test_a_network_follows_a_step_and_under_a_robust_loss_ignores_outliers(rando
         for name in ("squared_error+network", "pseudo_huber+network")
     )
     assert robust < 0.15 < 0.25 < squared
+
+
+def test_a_network_sees_each_number_as_ramps_between_its_quantiles(random):
+    x = uniform(random, 400)
+    model = fit("rmse", x, x["a"] + random.normal(0, 0.3, 400), objectives=["squared_error+network"], cv=1).model_
+    inputs = next(each for key, each in model.members.items() if "network" in key).parts[0].correction.inputs
+    edges = np.quantile(x["a"], np.linspace(0, 1, 9))
+    own = np.array([ends for position, *ends in inputs.ramps if position == 0])
+    np.testing.assert_allclose(own, np.column_stack([edges[:-1], edges[1:]]), atol=0.02)
+    ramps = inputs.prepare(np.array([[own[2, 1], 0, 0], [np.nan, 0, 0]]))[:, 3:11]
+    np.testing.assert_allclose(ramps, [[0.25] * 3 + [-0.25] * 5, [0] * 8])
 
 
 def test_a_network_needs_a_smooth_loss(random):
