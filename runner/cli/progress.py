@@ -8,6 +8,8 @@ from rich.progress import Progress as Bar
 
 from analysis import terminal
 
+_SECONDS_BETWEEN_TASK_LINES, _SECONDS_BETWEEN_STEP_LINES = 15, 2
+
 
 def duration(seconds: float) -> str:
     """A rough length of time.
@@ -51,9 +53,10 @@ class Progress:
             self._work_done += effort
             left = (now - self._start) * max(self._work / self._work_done - 1, 0)
             self._bar.update(self._task, total=self._work, completed=self._work_done)
-            self.step(f"{self._tasks_done:,} of {self._tasks:,} tasks, about {duration(left)} left ({table})", 15)
+            line = f"{self._tasks_done:,} of {self._tasks:,} tasks, about {duration(left)} left ({table})"
+            self.step(line, _SECONDS_BETWEEN_TASK_LINES)
 
-    def step(self, line: str, seconds: float = 2) -> None:
+    def step(self, line: str, seconds: float = _SECONDS_BETWEEN_STEP_LINES) -> None:
         """Show what is being done. Away from a terminal it is said only after that many `seconds` of silence."""
         self._bar.update(self._task, description=line)
         if not self._live and time.monotonic() - self._last_line > seconds:
